@@ -1,0 +1,33 @@
+"""Cached training windows for the five AIT networks, and the models trained with one of them left out."""
+
+from pathlib import Path
+
+import numpy as np
+
+from model.examples import Examples, examples_from
+from model.settings import PRESETS, Settings
+from triage.labelled import read_trace
+
+NETWORKS = ("fox", "harrison", "russellmitchell", "wheeler", "wilson")
+# It looks like background from the first second, and the same signature is a false alarm in another network.
+UNLEARNABLE = ("dnsteal",)
+CACHE = Path(".cache")
+
+
+def examples(data: Path, network: str, window: int = PRESETS["compact"].window) -> Examples:
+    """Cached at the longest preset's window; a shorter window is its end."""
+    path = CACHE / f"{network}.npz"
+    if not path.exists():
+        CACHE.mkdir(exist_ok=True)
+        trace = read_trace(data / "ait" / network, UNLEARNABLE)
+        np.savez(path, **vars(examples_from(trace, PRESETS["paper"].window)))
+    columns = dict(np.load(path))
+    return Examples(**columns | {"windows": columns["windows"][:, -window:].copy()})
+
+
+def fold(data: Path, left_out: str, settings: Settings) -> tuple[Examples, Examples]:
+    """Training and validation windows. The network after the one left out validates."""
+    from model.training import split
+
+    validate_on = NETWORKS[(NETWORKS.index(left_out) + 1) % len(NETWORKS)]
+    return split({name: examples(data, name, settings.window) for name in NETWORKS if name != left_out}, validate_on)

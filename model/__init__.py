@@ -1,0 +1,1 @@
+"""Features, the BiLSTM-Informer, its training and its scoring."""

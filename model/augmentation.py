@@ -1,0 +1,42 @@
+"""The paper's three ways of making more windows: time warping, noise and interpolation.
+
+Both labels get them. Given to threats alone, they would teach the network that a blurred window is a threat.
+"""
+
+import torch
+from torch import Tensor
+
+from model.features import MEANING
+
+
+def warp(windows: Tensor) -> Tensor:  # B T F
+    """Repeat or skip earlier alerts at random. The newest stays in place."""
+    batch, length, _ = windows.shape
+    strides = torch.rand(batch, length, device=windows.device) * 1.4 + 0.3
+    back = (strides.cumsum(1) - strides[:, :1]).ceil().long().clamp(max=length - 1)
+    return windows.gather(1, (length - 1 - back).flip(1).unsqueeze(2).expand_as(windows))
+
+
+def add_noise(windows: Tensor, variance: float) -> Tensor:
+    """To spans and counts. What an alert means is never noisy, and padding stays empty."""
+    noise = torch.randn_like(windows) * variance**0.5 * (windows.amax(2, keepdim=True) > 0)
+    noise[..., : len(MEANING)] = 0
+    return (windows + noise).clamp(0, 1)
+
+
+def interpolate(windows: Tensor, partners: Tensor) -> Tensor:
+    """Move part of the way towards another window of the same group."""
+    return torch.lerp(windows, partners, torch.rand(len(windows), 1, 1, device=windows.device) / 2)
+
+
+def augment(windows: Tensor, partners: Tensor, variance: float) -> Tensor:
+    """A third of the batch stays as it is, so the data is tripled as in the paper. The order of rows is random."""
+    _, first, second, third = (len(windows) * ninths // 9 for ninths in (0, 3, 5, 7))
+    return torch.cat(
+        [
+            windows[:first],
+            warp(windows[first:second]),
+            add_noise(windows[second:third], variance),
+            interpolate(windows[third:], partners[third:]),
+        ]
+    )

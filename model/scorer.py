@@ -1,0 +1,69 @@
+"""Windows in, scores out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.bundle import Bundle
+from model.features import WIDTH
+from model.runtime import CUDA, Device, open_session
+from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR
+from wazuh_integration.errors import InputError
+
+Steps = NDArray[np.uint8]
+Floats = NDArray[np.float32]
+
+# Vector kernels round the tail of an array differently. Padding leaves no tail, so batch size changes no score.
+_PAD_TO = 8
+# On a CPU, the intermediate tensors of this many windows stay in the cache.
+_CPU_CHUNK, _GPU_CHUNK = 64, 2048
+
+
+class Scorer:
+    def __init__(self, bundle: Bundle, device: Device = "auto", threads: int = 1) -> None:
+        self.bundle = bundle
+        self.window = bundle.manifest.settings.window
+        self._session = open_session(bundle.network, device, threads)
+        self._chunk = _CPU_CHUNK
+        try:
+            self.scores([bytes(self.window * (WIDTH + 1))])
+        except Exception as error:  # The runtime's exceptions share no base class.
+            raise InputError(f"model: the network does not fit `settings` in its manifest ({error}). Train it again.") from None
+        if self.provider == CUDA:
+            self._chunk = _GPU_CHUNK
+        elif device == "cuda":
+            raise InputError(
+                "`device` is cuda, but ONNX Runtime runs on the CPU here. Install the NVIDIA driver and "
+                "onnxruntime-gpu[cuda,cudnn] in place of onnxruntime, or set `device: auto`."
+            )
+
+    @property
+    def provider(self) -> str:
+        return str(self._session.get_providers()[0])
+
+    def scores(self, windows: Sequence[bytes]) -> list[float]:
+        """The chance of a threat for the newest alert of each window, with its prior applied."""
+        steps = np.frombuffer(b"".join(windows), np.uint8).reshape(len(windows), self.window, WIDTH + 1)
+        core = steps[:, :, WIDTH] > 0
+        equal = np.full(core.shape, ORDINARY_PRIOR, np.float32)
+        logits = self.logits(steps, equal)
+        # The ranking of queries can move the logit either way, and an inventory must never lower a score.
+        mixed = core.any(1) & ~core.all(1)
+        if mixed.any():
+            priors = np.where(core[mixed], np.float32(CORE_PRIOR), equal[mixed])
+            logits[mixed] = np.maximum(logits[mixed], self.logits(steps[mixed], priors))
+        if not np.isfinite(logits).all():
+            raise FloatingPointError("the network returned a score that is not a number")
+        odds = np.exp(logits.astype(np.float64).clip(-30, 30)) * np.where(core[:, -1], CORE_PRIOR, ORDINARY_PRIOR)
+        scores: list[float] = (odds / (1 + odds)).round(6).tolist()
+        return scores
+
+    def logits(self, steps: Steps, priors: Floats) -> Floats:
+        logits = np.empty(len(steps), np.float32)
+        for start in range(0, len(steps), self._chunk):
+            count = min(self._chunk, len(steps) - start)
+            rows = np.minimum(np.arange(count + -count % _PAD_TO), count - 1) + start
+            inputs = {"features": steps[rows, :, :WIDTH], "priors": priors[rows]}
+            logits[start : start + count] = self._session.run(None, inputs)[0][:count]
+        return logits

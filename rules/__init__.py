@@ -1,0 +1,1 @@
+"""What a site knows without a model: assets, routine, floors and suppression rules."""

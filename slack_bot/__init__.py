@@ -1,0 +1,1 @@
+"""Cards, their delivery to Slack, and what analysts send back."""

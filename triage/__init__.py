@@ -1,0 +1,1 @@
+"""The application: config, store, pipeline, incidents, reports and the command line."""

@@ -1,0 +1,1 @@
+"""The alert record, its parser, and the ways in which alerts arrive."""

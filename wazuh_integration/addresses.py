@@ -1,0 +1,42 @@
+"""IP addresses as Wazuh's decoders leave them: unvalidated text."""
+
+import re
+from functools import lru_cache
+from socket import AF_INET, AF_INET6, inet_ntop, inet_pton
+
+_WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
+_INSIDE = re.compile(r"10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|f[cd]\w\w:")
+
+
+@lru_cache(maxsize=8192)
+def address(text: str) -> str:
+    """The address in its one spelling, without port or zone; empty if the text is no address."""
+    if wrapped := _WITH_PORT.fullmatch(text):
+        text = wrapped[1] or wrapped[2]
+    text = text.partition("%")[0]
+    family = AF_INET6 if ":" in text else AF_INET
+    try:
+        text = inet_ntop(family, inet_pton(family, text))
+    except (OSError, ValueError):
+        return ""
+    return text.removeprefix("::ffff:") if "." in text else text
+
+
+def as_number(ip: str) -> tuple[int, int]:
+    """The width in bits and the value of an address that `address` returned."""
+    packed = inet_pton(AF_INET6 if ":" in ip else AF_INET, ip)
+    return len(packed) * 8, int.from_bytes(packed, "big")
+
+
+def is_inside(ip: str) -> bool:
+    return _INSIDE.match(ip) is not None
+
+
+def is_nowhere(ip: str) -> bool:
+    """No address, or one that every machine has and that therefore identifies none."""
+    return ip in ("", "::", "::1", "0.0.0.0") or ip.startswith("127.")
+
+
+def neighbourhood(ip: str) -> str:
+    """Roughly the subnet, which stays the same when a lease changes."""
+    return ip.rpartition(".")[0] or ":".join(ip.split(":")[:4])

@@ -1,0 +1,98 @@
+"""The typed alert that every other part works on."""
+
+from collections.abc import Iterator
+from hashlib import blake2b
+from typing import Any
+
+from msgspec import Struct, field
+
+CORE_PRIOR, ORDINARY_PRIOR = 1.2, 0.8
+
+
+def digest(*parts: str) -> str:
+    """A short, stable key for text of any length."""
+    return blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()
+
+
+class Rule(Struct, frozen=True, cache_hash=True):
+    """What fired. `signature` is the description without its variable parts."""
+
+    id: str
+    level: int
+    signature: str
+    groups: tuple[str, ...] = ()
+    tactics: tuple[str, ...] = ()
+    techniques: tuple[str, ...] = ()
+
+
+class Host(Struct, frozen=True, cache_hash=True):
+    """The agent or device that reported. Names can repeat, so `key` is its identity."""
+
+    key: str
+    name: str
+    address: str = ""
+    aliases: tuple[str, ...] = ()
+    labels: tuple[tuple[str, str], ...] = ()
+
+
+class Facts(Struct, frozen=True, omit_defaults=True):
+    """Details that tell one occurrence of a rule from another. None holds a path, URL or command line."""
+
+    source_port: str = ""
+    destination_port: str = ""
+    process: str = ""
+    parent: str = ""
+    service: str = ""
+    folder: str = ""
+    extension: str = ""
+    logon_type: str = ""
+    event_id: str = ""
+    operation: str = ""
+    ips_signature: str = ""
+    ips_severity: str = ""
+    action: str = ""
+    # For a firewall, the inside address concerned.
+    endpoint: str = ""
+    # For a vulnerability or configuration result, its CVE or check.
+    posture: str = ""
+    # The account came from an operating system, and is no mistyped password or application user.
+    system_account: bool = False
+
+
+class Alert(Struct, frozen=True):
+    id: str
+    time: float
+    node: str
+    rule: Rule
+    host: Host
+    source: str = ""
+    destination: str = ""
+    account: str = ""
+    facts: Facts = Facts()
+    # These two may hold patient data.
+    description: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def subject(self) -> str:
+        """The machine that the alert is about: the endpoint behind a firewall, otherwise the host."""
+        return self.facts.endpoint or self.host.key
+
+    @property
+    def identity(self) -> tuple[int, int]:
+        """Milliseconds and a hash. `id` alone repeats across cluster nodes and after a rotation."""
+        parts = f"{self.node}\0{self.id or self.fields}\0{self.rule.id}\0{self.host.key}"
+        return round(self.time * 1000), int.from_bytes(blake2b(parts.encode(), digest_size=7).digest(), "big")
+
+
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
+    """Every text and number in a JSON value, with its dotted path."""
+    stack = [(path, value)]
+    while stack:
+        path, value = stack.pop()
+        if isinstance(value, dict):
+            stack.extend((f"{path}.{key}" if path else key, item) for key, item in value.items())
+        elif isinstance(value, list):
+            stack.extend((path, item) for item in value)
+        elif value is not None:
+            yield path, str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,69 @@
+"""The reading side of the folder into which the hook drops alerts."""
+
+import os
+import time
+from collections import deque
+from pathlib import Path
+
+from wazuh_integration.parser import MAX_ALERT_BYTES
+
+_ABANDONED_AFTER_S = 3600
+_MOST_LISTED = 200_000
+_BATCH_BYTES = 16 * 1024 * 1024
+
+
+class Spool:
+    """Files stay until `forget`, which follows the commit: a crash repeats an alert and never loses one."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(mode=0o750, exist_ok=True)
+        self._folder = folder
+        self._waiting: deque[str] = deque()
+        self._taken: list[Path] = []
+        self.unreadable = 0
+
+    def take(self, most: int) -> list[bytes]:
+        """Up to `most` alerts, oldest first."""
+        if not self._waiting:
+            self._waiting.extend(self._list())
+            self.unreadable = 0
+        alerts: list[bytes] = []
+        size = 0
+        while self._waiting and len(alerts) < most and size < _BATCH_BYTES:
+            path = self._folder / self._waiting.popleft()
+            try:
+                with path.open("rb") as file:
+                    alerts.append(file.read(min(os.fstat(file.fileno()).st_size, MAX_ALERT_BYTES + 1)))
+            except FileNotFoundError:
+                continue
+            except PermissionError:
+                self.unreadable += 1
+                continue
+            size += len(alerts[-1])
+            self._taken.append(path)
+        return alerts
+
+    def forget(self) -> None:
+        for path in self._taken:
+            path.unlink(missing_ok=True)
+        self._taken.clear()
+
+    def _list(self) -> list[str]:
+        found = []
+        with os.scandir(self._folder) as entries:
+            for entry in entries:
+                try:
+                    # Wazuh's user can write here, so a link could point at one of the service's own files.
+                    if not entry.is_file(follow_symlinks=False):
+                        continue
+                    written = entry.stat().st_mtime_ns
+                except FileNotFoundError:
+                    continue
+                # A hook that was killed between copy and rename leaves a hidden file, which may be a whole alert.
+                finished = entry.name.endswith(".json") and not entry.name.startswith(".")
+                if finished or time.time() - written / 1e9 > _ABANDONED_AFTER_S:
+                    # File times tick in milliseconds; the process id that starts the name breaks a tie.
+                    found.append((written, entry.name.find("-"), entry.name))
+                if len(found) == _MOST_LISTED:
+                    break
+        return [name for *_, name in sorted(found)]
