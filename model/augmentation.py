@@ -3,6 +3,8 @@
 Both labels get them. Given to threats alone, they would teach the network that a blurred window is a threat.
 """
 
+from math import sqrt
+
 import torch
 from torch import Tensor
 
@@ -19,7 +21,7 @@ def warp(windows: Tensor) -> Tensor:  # B T F
 
 def add_noise(windows: Tensor, variance: float) -> Tensor:
     """To spans and counts. What an alert means is never noisy, and padding stays empty."""
-    noise = torch.randn_like(windows) * variance**0.5 * (windows.amax(2, keepdim=True) > 0)
+    noise = torch.randn_like(windows) * sqrt(variance) * (windows.amax(2, keepdim=True) > 0)
     noise[..., : len(MEANING)] = 0
     return (windows + noise).clamp(0, 1)
 

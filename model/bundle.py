@@ -1,10 +1,14 @@
-"""A model on disk: one folder with the ONNX network and a JSON manifest."""
+"""A model on disk: one folder with the ONNX network and a JSON manifest. Nothing in it is pickled."""
 
+from collections.abc import Mapping
 from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from model.features import FEATURES
 from model.settings import Settings
@@ -12,7 +16,11 @@ from wazuh_integration.errors import InputError
 
 FORMAT = 1
 DEFAULT_BUNDLE = Path(__file__).parent / "default"
-MANIFEST, NETWORK = "manifest.json", "network.onnx"
+MANIFEST, NETWORK, SIGNATURE = "manifest.json", "network.onnx", "signature.json"
+# Fine-tuning starts from the weights. All retraining rehearses some of the first training windows.
+WEIGHTS, REHEARSAL = "weights.npz", "rehearsal.npz"
+SITE_FOREST, SITE_MEMORY = "site.onnx", "site.json"
+_FILES = (MANIFEST, NETWORK, WEIGHTS, REHEARSAL, SITE_FOREST, SITE_MEMORY, SIGNATURE)
 _FIX = "Restore the bundle from a copy, or make a new one with `wazuh-triage train`."
 
 
@@ -24,41 +32,72 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     # For each kind of alert that training covered, the highest counts that it reached there: see `model.grounds`.
     grounds: dict[str, tuple[int, int]]
     data: dict[str, Any]
-    checksum: str
+    # Of the network, and of each other file.
+    checksum: str = ""
+    attachments: dict[str, str] = {}
 
 
 class Bundle(msgspec.Struct, frozen=True):
     manifest: Manifest
-    network: bytes
+    files: dict[str, bytes]
 
     @property
     def name(self) -> str:
-        return sha256(msgspec.json.encode(self.manifest)).hexdigest()[:12]
+        return sha256(self.files[MANIFEST]).hexdigest()[:12]
+
+    def arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        return dict(np.load(BytesIO(self.files[name]), allow_pickle=False))
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / NETWORK).write_bytes(self.network)
-        (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(self.manifest), indent=1) + b"\n")
+        for name in _FILES:
+            (folder / name).unlink(missing_ok=True)
+        for name, content in self.files.items():
+            (folder / name).write_bytes(content)
 
 
-def checksum(content: bytes) -> str:
+def _checksum(content: bytes) -> str:
     return f"sha256:{sha256(content).hexdigest()}"
 
 
+def pack_arrays(arrays: Mapping[str, Any]) -> bytes:
+    file = BytesIO()
+    np.savez_compressed(file, **arrays)
+    return file.getvalue()
+
+
+def assemble(manifest: Manifest, files: Mapping[str, bytes]) -> Bundle:
+    """An unsigned bundle of these files, with their checksums filled in."""
+    files = {name: content for name, content in files.items() if name not in (MANIFEST, SIGNATURE)}
+    attachments = {name: _checksum(content) for name, content in files.items() if name != NETWORK}
+    manifest = msgspec.structs.replace(manifest, checksum=_checksum(files[NETWORK]), attachments=attachments)
+    return Bundle(manifest, files | {MANIFEST: msgspec.json.format(msgspec.json.encode(manifest), indent=1) + b"\n"})
+
+
 def load_bundle(folder: Path = DEFAULT_BUNDLE) -> Bundle:
-    path = folder / MANIFEST
     try:
-        fields = msgspec.json.decode(path.read_bytes(), type=dict[str, Any])
-        if fields.get("format") != FORMAT:
-            raise InputError(f"{path}: `format` is {fields.get('format')}, but this release reads {FORMAT}. Upgrade wazuh-triage.")
-        manifest = msgspec.convert(fields, Manifest)
-        network = (folder / NETWORK).read_bytes()
+        present = [name for name in _FILES if name in (MANIFEST, NETWORK) or (folder / name).exists()]
+        return read_bundle({name: (folder / name).read_bytes() for name in present}, str(folder))
     except OSError as error:
-        raise InputError(f"{error.filename}: {error.strerror}. `model` must name a folder that `wazuh-triage train` wrote.") from None
-    except msgspec.DecodeError as error:
+        fix = "`model` must name a folder that `wazuh-triage train` wrote."
+        raise InputError(f"{error.filename}: {error.strerror}. {fix}") from None
+
+
+def read_bundle(files: dict[str, bytes], where: str) -> Bundle:
+    path = f"{where}/{MANIFEST}"
+    try:
+        fields = msgspec.json.decode(files[MANIFEST], type=dict[str, Any])
+        if fields.get("format") != FORMAT:
+            raise InputError(
+                f"{path}: `format` is {fields.get('format')}, but this release reads {FORMAT}. Upgrade wazuh-triage."
+            )
+        manifest = msgspec.convert(fields, Manifest)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: {error}. {_FIX}") from None
     if manifest.features != FEATURES:
         raise InputError(f"{path}: `features` are not those that this release computes. {_FIX}")
-    if manifest.checksum != checksum(network):
-        raise InputError(f"{folder / NETWORK}: does not match `checksum` in {MANIFEST}. {_FIX}")
-    return Bundle(manifest, network)
+    expected = manifest.attachments | {NETWORK: manifest.checksum}
+    for name in sorted({*expected, *files} - {MANIFEST, SIGNATURE}):
+        if name not in files or expected.get(name) != _checksum(files[name]):
+            raise InputError(f"{where}/{name}: is missing, or does not match its `checksum` in {MANIFEST}. {_FIX}")
+    return Bundle(manifest, files)

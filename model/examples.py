@@ -42,8 +42,14 @@ class Examples:
 
     def weights(self) -> NDArray[np.float64]:
         """Half for each label and, within it, nearly even among groups: one scan is most of all the data."""
-        groups = self.groups()
-        weights = np.bincount(groups)[groups] ** -0.7
+        groups, kinds = self.groups(), np.unique(self.kind, return_inverse=True)[1]
+        threats, false_alarms = (
+            np.bincount(kinds, self.stands_for * label)[kinds] + 1 for label in (self.threat, ~self.threat)
+        )
+        # Some threats are everyday chatter that an attack happened to cause. At full weight they would teach the
+        # network to forward that chatter, of which a small share is many cards.
+        plausibility = np.where(self.threat, np.sqrt(np.minimum(10 * threats / false_alarms, 1)), false_alarms**0.1)
+        weights: NDArray[np.float64] = plausibility * np.bincount(groups)[groups] ** -0.7
         for label in (self.threat, ~self.threat):
             weights[label] /= 2 * weights[label].sum()
         return weights

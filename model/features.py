@@ -6,7 +6,7 @@ a time of day, and none uses a field that the public training data lacks.
 
 import re
 from functools import lru_cache
-from math import exp, log1p
+from math import exp, expm1, log1p
 from zlib import crc32
 
 from msgspec import Struct
@@ -105,6 +105,24 @@ def _day_count(count: float) -> int:
     return 255 if count >= 500 else int(_DAY_SCALE * log1p(count))
 
 
+def count_in(row: bytes, name: str) -> int:
+    """The count behind a feature of `BURST` or `HOST`, roughly."""
+    return round(expm1((row[FEATURES.index(name)] + 0.5) / _COUNT_SCALE))
+
+
+def everyday(name: str) -> int:
+    """A feature's value for an unremarkable alert that a quiet host raises a few times an hour."""
+    usual = {
+        "level": 3 * 16,
+        "known on host": _span(DAY),
+        "day on host": _day_count(60),
+        "day on site": _day_count(500),
+    }
+    return usual.get(
+        name, _span(900) if "since" in name else _count(2) if name.startswith("hour") or name.endswith("hour") else 0
+    )
+
+
 class Features:
     """Counts decay exponentially and describe the time before the alert."""
 
@@ -182,11 +200,10 @@ class _Window(Struct, array_like=True):
 class Windows:
     """Each host's latest alerts, oldest first. A step is a row of features and one byte that is 1 for a core alert."""
 
-    def __init__(self, history: History, length: int) -> None:
+    def __init__(self, history: History) -> None:
         self._windows = history.table("window", _Window)
-        self._size = length * (WIDTH + 1)
 
-    def push(self, host_key: str, row: bytes, core: bool) -> bytes:
-        window = self._windows[host_key]
-        window.steps = (window.steps + row + (b"\1" if core else b"\0"))[-self._size :].rjust(self._size, b"\0")
+    def push(self, host_key: str, row: bytes, core: bool, length: int) -> bytes:
+        window, size = self._windows[host_key], length * (WIDTH + 1)
+        window.steps = (window.steps + row + (b"\1" if core else b"\0"))[-size:].rjust(size, b"\0")
         return window.steps

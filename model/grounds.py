@@ -1,19 +1,49 @@
 """Whether the network has grounds to judge an alert.
 
-It has only for a kind of alert that it was trained on, and up to about three times the rate at which it saw it. A
-failed logon that training knew as a stray typo says nothing about a thousand of them.
+It has only for a kind of alert that it was trained on. A failed logon that training knew as a stray typo says nothing
+about a thousand of them, so the onset of a rate beyond about three times training's goes to a person too.
 """
 
 from collections.abc import Mapping
 
+from msgspec import Struct
+
 from model.features import FEATURES, meaning
 from wazuh_integration.alert import Rule
+from wazuh_integration.history import DAY, History
 
 MINUTES, HOUR = FEATURES.index("minutes on host"), FEATURES.index("hour on host")
 # Counts are stored as logarithms, so this is a factor of three.
 _MARGIN = 33
+_ONSET_S = 600
 
 
-def has_grounds(grounds: Mapping[str, tuple[int, int]], rule: Rule, row: bytes) -> bool:
-    highest = grounds.get(meaning(rule)[0])
-    return highest is not None and row[MINUTES] <= highest[0] + _MARGIN and row[HOUR] <= highest[1] + _MARGIN
+def within(highest: tuple[int, int], row: bytes) -> bool:
+    return row[MINUTES] <= highest[0] + _MARGIN and row[HOUR] <= highest[1] + _MARGIN
+
+
+class _Onset(Struct, array_like=True):
+    began: float | None = None
+    highest: tuple[int, int] = (0, 0)
+
+
+class Grounds:
+    def __init__(self, history: History) -> None:
+        self._onsets = history.table("onset", _Onset)
+
+    def observe(
+        self, trained: Mapping[str, tuple[int, int]], rule: Rule, host_key: str, row: bytes, now: float
+    ) -> bool:
+        """An onset lasts ten minutes. Another begins each day, and whenever the rate triples again."""
+        kind = meaning(rule)[0]
+        if kind not in trained:
+            return False
+        if within(trained[kind], row):
+            return True
+        onset = self._onsets[kind + host_key]
+        if onset.began is None or abs(now - onset.began) > DAY or not within(onset.highest, row):
+            onset.began, onset.highest = now, (0, 0)
+        if now - onset.began > _ONSET_S:
+            return True
+        onset.highest = max(onset.highest[0], row[MINUTES]), max(onset.highest[1], row[HOUR])
+        return False

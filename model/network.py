@@ -53,7 +53,9 @@ class ShortTerm(nn.Module):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.lstm = nn.LSTM(settings.width, settings.lstm_hidden, settings.lstm_layers, batch_first=True, bidirectional=True)
+        self.lstm = nn.LSTM(
+            settings.width, settings.lstm_hidden, settings.lstm_layers, batch_first=True, bidirectional=True
+        )
         self.merge = nn.Linear(2 * settings.lstm_hidden, settings.width)
 
     def forward(self, x: Tensor) -> Tensor:  # B T D -> B D
@@ -99,7 +101,9 @@ class EncoderStack(nn.Module):
         x = functional.elu(self.convolution(torch.cat([padded[:, :-2], padded[:, 1:-1], x], dim=2)))
         # Pairs are counted from the end, so that the newest alert stays last.
         odd = self.length % 2
-        return torch.maximum(x[:, odd::2], x[:, odd + 1 :: 2]), torch.maximum(priors[:, odd::2], priors[:, odd + 1 :: 2])
+        return torch.maximum(x[:, odd::2], x[:, odd + 1 :: 2]), torch.maximum(
+            priors[:, odd::2], priors[:, odd + 1 :: 2]
+        )
 
 
 class LongTerm(nn.Module):

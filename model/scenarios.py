@@ -8,6 +8,7 @@ import random
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -63,7 +64,10 @@ def retellings(trace: Trace, rng: random.Random) -> Iterator[tuple[str, Trace]]:
         start = rng.choice(times) if number % 2 else rng.uniform(times[0], times[-1])
         first = min(bisect_left(times, start), len(times) - 1)
         opening = background[first : max(bisect_left(times, start + 8 * HOUR), first + 1)][:_EARLY_ALERTS]
-        yield "early", _merged(opening, *(_moved(scene, opening, rng) for scene in rng.sample(scenes, min(2, len(scenes)))))
+        yield (
+            "early",
+            _merged(opening, *(_moved(scene, opening, rng) for scene in rng.sample(scenes, min(2, len(scenes))))),
+        )
 
 
 def _merged(*traces: Trace) -> Trace:
@@ -73,11 +77,15 @@ def _merged(*traces: Trace) -> Trace:
 def _scenes(steps: dict[str, Trace]) -> list[Trace]:
     """Each step's opening alone, and each run of quiet steps that follow one another."""
     openings = [
-        [event for event in events[: _MOVED_ALERTS if len(events) >= _LOUD_ALERTS else None] if event.time - events[0].time < _MOVED_SPAN_S]
+        [
+            event
+            for event in events[: _MOVED_ALERTS if len(events) >= _LOUD_ALERTS else None]
+            if event.time - events[0].time < _MOVED_SPAN_S
+        ]
         for events in steps.values()
     ]
     quiet = [opening for opening, events in zip(openings, steps.values(), strict=True) if len(events) < _LOUD_ALERTS]
-    runs = [first + second for first, second in zip(quiet, quiet[1:], strict=False) if 0 <= second[0].time - first[0].time < _MOVED_SPAN_S]
+    runs = [first + second for first, second in pairwise(quiet) if 0 <= second[0].time - first[0].time < _MOVED_SPAN_S]
     return openings + runs + runs
 
 

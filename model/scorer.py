@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from model.bundle import Bundle
+from model.bundle import NETWORK, SITE_FOREST, Bundle
 from model.features import WIDTH
 from model.runtime import CUDA, Device, open_session
+from model.site_model import SiteModel
 from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR
 from wazuh_integration.errors import InputError
 
@@ -24,12 +25,15 @@ class Scorer:
     def __init__(self, bundle: Bundle, device: Device = "auto", threads: int = 1) -> None:
         self.bundle = bundle
         self.window = bundle.manifest.settings.window
-        self._session = open_session(bundle.network, device, threads)
+        self._session = open_session(bundle.files[NETWORK], device, threads)
+        self.site_model = SiteModel(bundle) if SITE_FOREST in bundle.files else None
         self._chunk = _CPU_CHUNK
         try:
             self.scores([bytes(self.window * (WIDTH + 1))])
         except Exception as error:  # The runtime's exceptions share no base class.
-            raise InputError(f"model: the network does not fit `settings` in its manifest ({error}). Train it again.") from None
+            raise InputError(
+                f"model: the network does not fit `settings` in its manifest ({error}). Train it again."
+            ) from None
         if self.provider == CUDA:
             self._chunk = _GPU_CHUNK
         elif device == "cuda":

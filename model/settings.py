@@ -38,3 +38,4 @@ PRESETS = {
     # Table 1 of the paper.
     "paper": Settings(window=60, width=256, fusion_hidden=128, lstm_hidden=256, lstm_layers=2, stacks=3, heads=8),
 }
+LONGEST_WINDOW = max(settings.window for settings in PRESETS.values())

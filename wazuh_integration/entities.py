@@ -11,8 +11,12 @@ Json = dict[str, Any]
 
 _LONGEST_NAME = 256
 _SYSTEM_GROUPS = frozenset({"sshd", "pam", "sudo", "su", "audit"})
-_FAILED_LOGON = frozenset({"authentication_failed", "authentication_failures", "invalid_login", "win_authentication_failed"})
-_FIREWALLS = frozenset({"fortigate", "firewall", "paloalto", "pfsense", "sonicwall", "cisco-asa", "pix", "checkpoint-smart1"})
+_FAILED_LOGON = frozenset(
+    {"authentication_failed", "authentication_failures", "invalid_login", "win_authentication_failed"}
+)
+_FIREWALLS = frozenset(
+    {"fortigate", "firewall", "paloalto", "pfsense", "sonicwall", "cisco-asa", "pix", "checkpoint-smart1"}
+)
 _WINDOWS_FAILED_LOGON = frozenset({"529", "4625", "4776"})
 _WINDOWS_WRONG_PASSWORD = frozenset({"0xc000006a", "0xc0000234", "0xc0000072", "0xc0000071"})
 _SURICATA_SEVERITY = {"1": "high", "2": "medium", "3": "low", "4": "low"}
@@ -33,8 +37,17 @@ _FOLDERS = (
     ("user", re.compile(r"^(\w:)?/(users|home|root)/")),
     ("program data", re.compile(r"^\w:/programdata/")),
     ("programs", re.compile(r"^\w:/program files|^/opt/|^%programfiles")),
-    ("system", re.compile(r"^\w:/windows/|^/(usr|bin|sbin|lib|lib64|etc|boot|systemroot)/|^%(systemroot|windir)|^system32/")),
+    (
+        "system",
+        re.compile(r"^\w:/windows/|^/(usr|bin|sbin|lib|lib64|etc|boot|systemroot)/|^%(systemroot|windir)|^system32/"),
+    ),
     ("web root", re.compile(r"/(www|wwwroot|htdocs)/")),
+)
+_EXTENSIONS = re.findall(
+    r"\w+",
+    """exe dll sys com scr msi cpl ocx bat cmd ps1 psm1 vbs vbe js jse wsf hta lnk jar py pl sh so ko php jsp asp aspx
+    doc docx docm xls xlsx xlsm xlam ppt pptx pptm pdf rtf txt csv xml json yaml yml html dcm hl7 jpg png zip rar 7z gz
+    tar cab iso img conf cfg ini reg log tmp dat db sql bak dmp pem key crt service locked encrypted enc crypt""",
 )
 _WINDOWS_PROGRAM = re.compile(r".*?\.(?:exe|sys|com|scr|bat|cmd|dll)\b", re.IGNORECASE)
 
@@ -90,31 +103,38 @@ def _folder(path: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _program(command: str) -> tuple[str, str]:
-    """The name and folder class of the program that a path or command line starts, without its arguments."""
-    command = command.lstrip('"\' ').removeprefix('\\"')
-    windows = None if command.startswith("/") else _WINDOWS_PROGRAM.match(command)
+def _program(path: str) -> tuple[str, str]:
+    """The name and folder class of a program."""
+    return _slashed(path).rpartition("/")[2] if len(path) < _LONGEST_NAME else "", _folder(path)
+
+
+@lru_cache(maxsize=4096)
+def _command(line: str) -> tuple[str, str]:
+    """The program that a command line starts. Where its name cannot be told from a folder's, the folder class alone."""
+    line = line.removeprefix('\\"').lstrip("\"' ")
+    windows = _WINDOWS_PROGRAM.match(line)
     # A space may belong to a Windows folder's name, but not if an option or a second path follows it.
-    path = windows[0] if windows and not re.search(r' [-/"]| \w:| \\', windows[0]) else command.partition(" ")[0]
-    name = _slashed(path).rpartition("/")[2]
-    if " " in name and "\\" not in path:
-        name = name.partition(" ")[0]
-    return name.strip('"'), _folder(path)
+    if windows and not re.search(r'^/| [-/"]| \w:| \\| [^\\]*$', windows[0]):
+        return _program(windows[0])
+    name, folder = _program(line.partition(" ")[0])
+    return name if folder == "system" else "", folder
 
 
 def _file(parent: Json, key: str) -> tuple[str, str]:
-    """The folder class and extension of a file."""
+    """The folder class and extension of a file. What follows a dot may be a surname, so only known ones are kept."""
     path = parent.get(key)
     if type(path) is not str:
         return "", ""
-    extension = re.search(r"\.([a-z][a-z0-9]{0,8}|7z)$", path[-12:].lower())
-    return _folder(path[:_LONGEST_NAME]), extension[1] if extension else ""
+    _, dot, extension = _slashed(path[-32:]).rpartition("/")[2].rpartition(".")
+    return _folder(path[:_LONGEST_NAME]), "" if not dot else extension if extension in _EXTENSIONS else "other"
 
 
 def _windows(data: Json) -> Entities:
     win = section(data, "win")
     event, event_id = section(win, "eventdata"), text(section(win, "system"), "eventID")
-    process, folder = _program(text(event, "image", "newProcessName", "imagePath", "serviceFileName", "sourceImage", "processName"))
+    process, folder = _program(text(event, "image", "newProcessName", "sourceImage", "processName"))
+    if service_command := text(event, "imagePath", "serviceFileName"):
+        process, folder = _command(service_command)
     extension = ""
     if "targetFilename" in event:
         folder, extension = _file(event, "targetFilename")
@@ -132,7 +152,8 @@ def _windows(data: Json) -> Entities:
             destination_port=_port(event, "destinationPort", "destPort"),
             process=process,
             parent=_program(text(event, "parentImage", "parentProcessName"))[0],
-            service=text(event, "serviceName", "taskName") or (text(event, "param4", "param1") if event_id == "7040" else ""),
+            service=text(event, "serviceName", "taskName")
+            or (text(event, "param4", "param1") if event_id == "7040" else ""),
             folder=folder,
             extension=extension,
             logon_type=_port(event, "logonType"),
@@ -198,13 +219,16 @@ def _file_integrity(syscheck: Json) -> Entities:
     who = section(syscheck, "audit")
     account = _nested(who, "login_user.name") or _nested(who, "user.name") or _nested(who, "effective_user.name")
     process = _program(_nested(who, "process.name"))[0]
-    return Entities(account=account, facts=Facts(process=process, folder=folder, extension=extension, system_account=True))
+    return Entities(
+        account=account, facts=Facts(process=process, folder=folder, extension=extension, system_account=True)
+    )
 
 
 def _posture(data: Json) -> Entities:
     sca = section(data, "sca")
     finding = _nested(data, "vulnerability.cve") or _nested(sca, "check.title") or text(sca, "policy")
-    return Entities(facts=Facts(posture=finding or "unnamed result"))
+    state = _nested(data, "vulnerability.status") or _nested(sca, "check.result") or text(sca, "type")
+    return Entities(facts=Facts(posture=finding or "unnamed result", action=state.lower()))
 
 
 def _log_line(data: Json, groups: tuple[str, ...]) -> Entities:
@@ -214,8 +238,12 @@ def _log_line(data: Json, groups: tuple[str, ...]) -> Entities:
     account = text(data, "srcuser", "dstuser") if acting else text(data, "dstuser", "srcuser")
     system = not _SYSTEM_GROUPS.isdisjoint(groups)
     # Only sshd tells an unknown user from a known one: it puts the first in srcuser.
-    known_user = _FAILED_LOGON.isdisjoint(groups) or ("sshd" in groups and "srcuser" not in data and "invalid_login" not in groups)
-    process, folder = _program(text(audit, "exe") or text(data, "command")) if system else ("", "")
+    known_user = _FAILED_LOGON.isdisjoint(groups) or (
+        "sshd" in groups and "srcuser" not in data and "invalid_login" not in groups
+    )
+    process = folder = ""
+    if system:
+        process, folder = _program(text(audit, "exe")) if "exe" in audit else _command(text(data, "command"))
     return Entities(
         address(text(data, "srcip", "src_ip", "srcip2")),
         address(text(data, "dstip", "dest_ip", "dst_ip")),

@@ -55,7 +55,9 @@ def archive_order(path: Path) -> tuple[int, ...]:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    found = [path for path in folder.rglob("*") if re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", path.name, re.IGNORECASE)]
+    found = [
+        path for path in folder.rglob("*") if re.search(r"\.(json|jsonl|ndjson)(\.gz)?$", path.name, re.IGNORECASE)
+    ]
     if not found:
         raise InputError(f"{folder}: holds no .json or .json.gz file. Name a folder of Wazuh alerts.")
     # alerts.json is a hard link to today's archive.
@@ -79,7 +81,9 @@ def _alerts_in(stream: BufferedReader, name: Path) -> Iterator[bytes]:
         document = msgspec.json.decode(content.decode("utf-8-sig", "replace"))
     except (msgspec.DecodeError, RecursionError) as error:
         if b'\n{"' not in content:
-            raise InputError(f"{name}: starts as one JSON document, but {error}. Save it with one alert a line.") from None
+            raise InputError(
+                f"{name}: starts as one JSON document, but {error}. Save it with one alert a line."
+            ) from None
         # One alert a line after all, of which the first is broken.
         yield from (line for line in content.splitlines() if line.strip(_BLANK))
         return

@@ -66,6 +66,8 @@ class Clock(msgspec.Struct, array_like=True):
     previous: float | None = None
     longest_gap: float = 0
     late: int = 0
+    # How long the site has been watched.
+    age: float = 0
 
     def tick(self, time: float) -> float:
         """The time at which to count an alert: late ones count as now, and so does one far in the future."""
@@ -77,6 +79,7 @@ class Clock(msgspec.Struct, array_like=True):
             self.agreed = agreed
         elif agreed > self.agreed:
             self.longest_gap = min(max(self.longest_gap, agreed - self.agreed), 4 * DAY)
+            self.age += agreed - self.agreed
             self.agreed = agreed
         self.late = self.late + 1 if time < self.agreed - HOUR else 0
         if self.late >= _LATE_ALERTS_TO_REWIND:

@@ -10,9 +10,12 @@ import msgspec
 from wazuh_integration.addresses import address
 from wazuh_integration.alert import Alert, Host, Rule, leaves
 from wazuh_integration.entities import Json, entities, section, text
+from wazuh_integration.findings import as_alert
 from wazuh_integration.signature import signature
 
 MAX_ALERT_BYTES = 2 * 1024 * 1024
+# Under this key `labels export` writes an alert without its raw text. Wazuh puts nothing from a log at the top level.
+PARSED = "parsed_alert_v1"
 _LONGEST_DESCRIPTION = 1024
 _MOST_TAGS = 64
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(?:Z|([+-]\d\d):?(\d\d))")
@@ -24,6 +27,11 @@ class NotAnAlert(ValueError):
 
 
 def parse(line: bytes) -> Alert:
+    return _alert(decode_fields(line))
+
+
+def decode_fields(line: bytes) -> Json:
+    """The alert's own fields, also where it is wrapped as an indexer's hit or is a Wazuh 5 finding."""
     if len(line) > MAX_ALERT_BYTES:
         raise NotAnAlert(f"longer than the limit of {MAX_ALERT_BYTES // 2**20} MB")
     try:
@@ -36,10 +44,16 @@ def parse(line: bytes) -> Alert:
         raise NotAnAlert(f"not JSON: {error}") from None
     if type(fields) is not dict:
         raise NotAnAlert("not a JSON object")
-    return _alert(section(fields, "_source") or fields)
+    hit, fields = fields, section(fields, "_source") or fields
+    return as_alert(fields, text(hit, "_id")) if "rule" in section(fields, "wazuh") else fields
 
 
 def _alert(fields: Json) -> Alert:
+    if PARSED in fields:
+        try:
+            return msgspec.convert(fields[PARSED], Alert)
+        except msgspec.ValidationError:
+            raise NotAnAlert(f"`{PARSED}` is not as `labels export` wrote it") from None
     rule, data, syscheck = section(fields, "rule"), section(fields, "data"), section(fields, "syscheck")
     if not rule:
         raise NotAnAlert("no `rule` object")
@@ -63,7 +77,14 @@ def _alert(fields: Json) -> Alert:
         text(fields, "id"),
         time,
         node,
-        _rule(rule_id, _level(rule.get("level")), sign or f"rule {rule_id}", groups, _tags(mitre.get("tactic")), _tags(mitre.get("id"))),
+        _rule(
+            rule_id,
+            _level(rule.get("level")),
+            sign or f"rule {rule_id}",
+            groups,
+            _tags(mitre.get("tactic")),
+            _tags(mitre.get("id")),
+        ),
         _host(fields, data, node),
         source,
         destination,
@@ -118,7 +139,9 @@ def _host(fields: Json, data: Json, node: str) -> Host:
             return _known_host(f"{device}@{number}", device)
         alias = logged_as or text(section(section(data, "win"), "system"), "computer")
         labels = tuple(sorted(leaves(agent["labels"]))[:_MOST_TAGS]) if "labels" in agent else ()
-        return _known_host(f"{number}/{name}", name or number, address(text(agent, "ip")), (alias,) if alias else (), labels)
+        return _known_host(
+            f"{number}/{name}", name or number, address(text(agent, "ip")), (alias,) if alias else (), labels
+        )
     # Every syslog device arrives as agent 000, with its own address as the location.
     sender = address(text(fields, "location"))
     name = text(section(fields, "agentless"), "host") or text(data, "devname") or logged_as or sender or name or node

@@ -60,7 +60,11 @@ def signature(description: str, *decoded: dict[str, Any]) -> str:
     while stack:
         for field, value in stack.pop().items():
             if type(value) is str:
-                if len(value) > 1 and value in description and (_names_an_entity(field) or _IDENTIFIER.fullmatch(value)):
+                if (
+                    len(value) > 1
+                    and value in description
+                    and (_names_an_entity(field) or _IDENTIFIER.fullmatch(value))
+                ):
                     pasted.append(value)
             elif type(value) is dict:
                 stack.append(value)

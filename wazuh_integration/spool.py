@@ -1,5 +1,6 @@
 """The reading side of the folder into which the hook drops alerts."""
 
+import logging
 import os
 import time
 from collections import deque
@@ -7,6 +8,9 @@ from pathlib import Path
 
 from wazuh_integration.parser import MAX_ALERT_BYTES
 
+log = logging.getLogger(__name__)
+# The hook leaves this when the spool has reached its limit.
+_FULL = ".full"
 _ABANDONED_AFTER_S = 3600
 _MOST_LISTED = 200_000
 _BATCH_BYTES = 16 * 1024 * 1024
@@ -20,13 +24,25 @@ class Spool:
         self._folder = folder
         self._waiting: deque[str] = deque()
         self._taken: list[Path] = []
-        self.unreadable = 0
+        self._unreadable = 0
+
+    @property
+    def problem(self) -> str:
+        return (
+            f"{self._folder}: cannot read {self._unreadable} files. Run `wazuh-triage doctor`."
+            if self._unreadable
+            else ""
+        )
+
+    def position(self) -> str:
+        """The files themselves are the position."""
+        return ""
 
     def take(self, most: int) -> list[bytes]:
         """Up to `most` alerts, oldest first."""
         if not self._waiting:
             self._waiting.extend(self._list())
-            self.unreadable = 0
+            self._unreadable = 0
         alerts: list[bytes] = []
         size = 0
         while self._waiting and len(alerts) < most and size < _BATCH_BYTES:
@@ -37,7 +53,7 @@ class Spool:
             except FileNotFoundError:
                 continue
             except PermissionError:
-                self.unreadable += 1
+                self._unreadable += 1
                 continue
             size += len(alerts[-1])
             self._taken.append(path)
@@ -50,8 +66,15 @@ class Spool:
 
     def _list(self) -> list[str]:
         found = []
+        self._folder.mkdir(mode=0o750, exist_ok=True)
         with os.scandir(self._folder) as entries:
             for entry in entries:
+                if entry.name == _FULL:
+                    log.error(
+                        "The spool was full, so the hook refused alerts. The follower reads them from alerts.json."
+                    )
+                    Path(entry.path).unlink(missing_ok=True)
+                    continue
                 try:
                     # Wazuh's user can write here, so a link could point at one of the service's own files.
                     if not entry.is_file(follow_symlinks=False):

@@ -1,0 +1,103 @@
+"""What a site's verdicts have taught: a forest that refines the network's score.
+
+The forest has a say only where analysts had one. It may lower the score of a habit that they cleared in several
+incidents, up to the rate that they saw, and raise that of a habit that they confirmed as a threat.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from model import grounds
+from model.bundle import SITE_FOREST, SITE_MEMORY, Bundle
+from model.features import FEATURES
+from model.runtime import open_session
+from wazuh_integration.history import DAY, HOUR
+
+SITE_FEATURES = (*FEATURES, "core", "score", "cleared here", "cleared anywhere", "confirmed", "hours from cleared")
+# Separate incidents needed on one host; and hosts and analysts needed for the whole estate.
+_INCIDENTS, _HOSTS, _ANALYSTS = 2, 3, 2
+
+
+class Case(NamedTuple):
+    habit: str
+    host: str
+    time: float
+    # The alert's features, and the byte that marks a core alert.
+    features: bytes
+
+
+class Record(msgspec.Struct):
+    """The verdicts on one habit, on one host or anywhere. Each incident counts once."""
+
+    cleared: int = 0
+    confirmed: int = 0
+    # The hour of the day of each cleared incident, and the highest counts within them.
+    hours: list[float] = []
+    highest: tuple[int, int] = (0, 0)
+    hosts: int = 0
+    analysts: int = 0
+
+
+_BLANK = Record()
+
+
+class Memory(msgspec.Struct):
+    on_host: dict[str, Record]
+    anywhere: dict[str, Record]
+
+    def records(self, case: Case) -> tuple[Record, Record]:
+        return self.on_host.get(f"{case.habit} {case.host}", _BLANK), self.anywhere.get(case.habit, _BLANK)
+
+    def may_lower(self, case: Case) -> bool:
+        here, anywhere = self.records(case)
+        if anywhere.confirmed and (here.confirmed or here.cleared < _INCIDENTS):
+            return False
+        # A habit has a space in it if it names an account. Without one it is too broad to clear everywhere.
+        widely = " " in case.habit and anywhere.hosts >= _HOSTS and anywhere.analysts >= _ANALYSTS
+        return (here.cleared >= _INCIDENTS and grounds.within(here.highest, case.features)) or (
+            widely and grounds.within(anywhere.highest, case.features)
+        )
+
+
+def hour_of_day(time: float) -> float:
+    return round(time % DAY / HOUR, 2)
+
+
+def site_row(case: Case, score: float, here: Record, anywhere: Record) -> list[float]:
+    apart = [abs(hour_of_day(case.time) - hour) for hour in here.hours]
+    nearest = min((min(hours, 24 - hours) for hours in apart), default=12)
+    return [*case.features, score, min(here.cleared, 5), min(anywhere.cleared, 5), min(anywhere.confirmed, 5), nearest]
+
+
+class SiteModel:
+    def __init__(self, bundle: Bundle) -> None:
+        self.memory = msgspec.json.decode(bundle.files[SITE_MEMORY], type=Memory)
+        self._session = open_session(bundle.files[SITE_FOREST])
+        self._threshold = bundle.manifest.threshold
+
+    def knows_threat(self, habit: str) -> bool:
+        return self.memory.anywhere.get(habit, _BLANK).confirmed > 0
+
+    def votes(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        """The share of the forest's weight that says threat."""
+        votes: NDArray[np.float32] = self._session.run(None, {"rows": rows})[0][:, 0]
+        return votes
+
+    def refine(self, cases: Sequence[Case], scores: Sequence[float]) -> list[float]:
+        refined, memory = list(scores), self.memory
+        known = [n for n, case in enumerate(cases) if case.habit in memory.anywhere]
+        if not known:
+            return refined
+        rows = np.array([site_row(cases[n], scores[n], *memory.records(cases[n])) for n in known], np.float32)
+        # An even vote lands on the threshold.
+        opinions = np.interp(self.votes(rows), (0, 0.5, 1), (0, self._threshold, 1)).round(6).tolist()
+        for n, opinion in zip(known, opinions, strict=True):
+            if memory.may_lower(cases[n]):
+                refined[n] = min(scores[n], opinion)
+            elif self.knows_threat(cases[n].habit):
+                refined[n] = max(scores[n], opinion)
+        return refined
