@@ -1,0 +1,73 @@
+"""What the application says to Slack, and what comes back. All text here is plain, and none of it is trusted."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Button(Struct, frozen=True, omit_defaults=True):
+    label: str
+    action: str
+    value: str = ""
+    style: Literal["", "primary", "danger"] = ""
+    url: str = ""
+
+
+class Item(Struct, frozen=True, omit_defaults=True):
+    text: str
+    buttons: tuple[Button, ...] = ()
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    title: str
+    items: tuple[Item, ...] = ()
+    # Ids of members and user groups to call.
+    mentions: tuple[str, ...] = ()
+
+
+class Card(Struct, frozen=True):
+    incident: int
+    title: str
+    summary: str
+    fields: tuple[tuple[str, str], ...]
+    reasons: tuple[str, ...]
+    steps: tuple[str, ...]
+    next_step: str
+    status: tuple[str, ...]
+    buttons: tuple[Button, ...]
+
+
+class Field(Struct, frozen=True):
+    name: str
+    label: str
+    value: str = ""
+    # With choices, as values and labels, it is a menu.
+    choices: tuple[tuple[str, str], ...] = ()
+
+
+class Form(Struct, frozen=True):
+    name: str
+    title: str
+    # Comes back with the submission.
+    value: str = ""
+    texts: tuple[str, ...] = ()
+    fields: tuple[Field, ...] = ()
+    submit: str = "Save"
+
+
+class Request(Struct, frozen=True):
+    """A click, a submitted form or a command. `action` is the button's action, the form's name or the first word."""
+
+    kind: Literal["click", "form", "command"]
+    action: str
+    value: str
+    user: str
+    name: str
+    team: str
+    channel: str
+    # The same for a repeated delivery.
+    id: str
+    trigger: str = ""
+    # Where a reply that only this user sees can be sent, also in a channel that the bot is not in.
+    reply_url: str = ""
+    answers: dict[str, str] = {}

@@ -1,0 +1,47 @@
+"""The wazuh-triage command."""
+
+import os
+import sqlite3
+import sys
+from typing import Any
+
+import click
+
+# numpy's BLAS would start a thread for each core, and they spin. Nothing here multiplies large matrices with it.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from triage.cli import learning, operating, records, trying, tuning
+from triage.logs import start_logging
+from wazuh_integration.errors import InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(1)
+        except OSError as error:
+            raise click.ClickException(
+                f"{error.filename or 'A file'}: {error.strerror or error}. "
+                "Check the path, its permissions and free space."
+            ) from None
+        except sqlite3.OperationalError as error:
+            raise click.ClickException(
+                f"The state cannot be used: {error}. Check its permissions and free space."
+            ) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="wazuh-triage")
+def main() -> None:
+    """Suppresses Wazuh's false alarms and sends real threats to analysts in Slack."""
+    start_logging()
+
+
+for _module in (trying, operating, tuning, learning, records):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

@@ -1,0 +1,99 @@
+"""Commands for the audit log and backups."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from triage import backup as backups
+from triage.audit_export import export_audit, verify_audit
+from triage.cli.options import PATH, config_option, refuse_to_overwrite, say
+from triage.config import load_config
+from triage.phrases import counted
+from triage.signing import Signer, as_pem, describe, read_certificate
+from triage.state import existing_store, operator, write_private
+from triage.store import FILE
+from wazuh_integration.errors import InputError
+
+_LEAST_PASSPHRASE = 12
+_passphrase_option = click.option(
+    "--passphrase-file", type=PATH, help="Otherwise WAZUH_TRIAGE_PASSPHRASE, or a prompt."
+)
+
+
+def _passphrase(file: Path | None, new: bool) -> str:
+    given = (
+        file.read_text("utf-8-sig", "replace").rstrip("\r\n") if file else os.environ.get("WAZUH_TRIAGE_PASSPHRASE", "")
+    )
+    if not given and not sys.stdin.isatty():
+        raise InputError("A passphrase is needed. Give --passphrase-file, or set WAZUH_TRIAGE_PASSPHRASE.")
+    passphrase: str = given or click.prompt("Passphrase", hide_input=True, confirmation_prompt=new)
+    if new and len(passphrase) < _LEAST_PASSPHRASE:
+        raise InputError(f"The passphrase needs at least {_LEAST_PASSPHRASE} characters.")
+    return passphrase
+
+
+@click.group()
+def audit() -> None:
+    """Export and verify the audit log."""
+
+
+@audit.command()
+@config_option
+@click.option("--out", type=PATH, required=True)
+def export(config_file: Path, out: Path) -> None:
+    """Write the whole log, signed with the site's key."""
+    config = load_config(config_file)
+    refuse_to_overwrite([out], [config_file, config.state / FILE])
+    store, signer = existing_store(config), Signer(config)
+    store.audit.record(operator(), "audit exported", time.time())
+    write_private(out, export_audit(store, signer, time.time()))
+    say(f"Wrote {out}, signed by {describe(signer.certificate)}.")
+
+
+@audit.command()
+@click.argument("file", type=PATH)
+@click.option("--cert", type=PATH, help="Accept only the signer with this PEM certificate.")
+def verify(file: Path, cert: Path | None) -> None:
+    """Check an export's chain and signature, and name the signer."""
+    verified = verify_audit(file, read_certificate(cert) if cert else None)
+    entries = counted(verified.entries, "entry").replace("entrys", "entries")
+    say(f"Intact: {entries}, exported {verified.exported}, signed by {describe(verified.signer)}.")
+    if not cert:
+        say("Anyone can make a certificate with that name. Compare the fingerprint with the site's, or give --cert.")
+
+
+@audit.command()
+@config_option
+def certificate(config_file: Path) -> None:
+    """Print the site's certificate, for an auditor's --cert."""
+    click.echo(as_pem(Signer(load_config(config_file)).certificate), nl=False)
+
+
+@click.command()
+@config_option
+@click.option("--out", type=PATH, required=True)
+@_passphrase_option
+def backup(config_file: Path, out: Path, passphrase_file: Path | None) -> None:
+    """Make an encrypted copy of state, config, rules and models. The service may be running."""
+    config = load_config(config_file)
+    refuse_to_overwrite([out], [config_file, config.state / FILE, passphrase_file])
+    backups.back_up(config, config_file, existing_store(config), out, _passphrase(passphrase_file, new=True))
+    say(f"Wrote {out}. Tokens are not in it.")
+
+
+@click.command()
+@click.argument("file", type=PATH)
+@config_option
+@click.option("--state-dir", type=PATH, help="In place of the one that the saved config names.")
+@click.option("--force", is_flag=True, help="Set existing state aside.")
+@_passphrase_option
+def restore(file: Path, config_file: Path, state_dir: Path | None, force: bool, passphrase_file: Path | None) -> None:
+    """Bring a backup back. The config is written to --config, and the files that it names beside it."""
+    config = backups.restore(file, config_file, _passphrase(passphrase_file, new=False), state_dir, force)
+    say(f"Restored {config_file} and {config.state}. Put the tokens back, then start the service.")
+
+
+COMMANDS: list[click.Command] = [audit, backup, restore]

@@ -1,0 +1,186 @@
+"""The config file. docs/configuration.md describes each key."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
+from urllib.parse import urlsplit
+
+from msgspec import Meta, Struct, field, structs
+
+from rules.matching import compile_match
+from rules.schedule import parse_minute, parse_zone
+from wazuh_integration.documents import read_yaml, to_record
+from wazuh_integration.errors import InputError
+
+Positive = Annotated[float, Meta(gt=0, le=1e6)]
+_FILES = ("state_dir", "alerts_log", "assets", "rules", "attack_kinds", "model", "secrets_file")
+
+
+class Route(Struct, frozen=True):
+    channel: str
+    match: dict[str, Any]
+    exclude: tuple[dict[str, Any], ...] = field(default=(), name="except")
+
+
+class Slack(Struct, frozen=True):
+    channel: str = ""
+    api_url: str = "https://slack.com/api/"
+    proxy: str = ""
+    ca_file: str = ""
+    analysts: tuple[str, ...] = ()
+    leads: tuple[str, ...] = ()
+    routes: tuple[Route, ...] = ()
+    cards_per_hour: Annotated[int, Meta(ge=1)] = 30
+    escalate_after_minutes: Annotated[float, Meta(ge=0)] = 30
+    escalate_to: tuple[str, ...] = ()
+
+
+class Digest(Struct, frozen=True):
+    at: str = "08:00"
+    timezone: str = "UTC"
+    channel: str = ""
+    samples: Annotated[int, Meta(ge=0, le=10)] = 5
+
+
+class Indexer(Struct, frozen=True):
+    url: str
+    index: str = "wazuh-alerts-*,wazuh-findings-v5-*"
+    username: str = ""
+    ca_file: str = ""
+    poll_seconds: Positive = 10
+    overlap_minutes: Positive = 10
+
+
+class Retention(Struct, frozen=True):
+    raw_days: Positive = 7
+    alert_days: Positive = 90
+    max_gb: Positive = 10
+
+
+class Learning(Struct, frozen=True):
+    every_days: Annotated[float, Meta(ge=0)] = 7
+    noise_budget: Annotated[float, Meta(ge=0)] = 0.1
+
+
+class Signing(Struct, frozen=True):
+    key: str
+    certificate: str
+
+
+class Config(Struct, frozen=True):
+    state_dir: str = "/var/lib/wazuh-triage"
+    alerts_log: str = ""
+    indexer: Indexer | None = None
+    assets: str = ""
+    rules: str = ""
+    indicators: tuple[str, ...] = ()
+    attack_kinds: str = ""
+    model: str = ""
+    device: Literal["auto", "cpu", "cuda"] = "auto"
+    threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
+    shadow: bool = False
+    show_fields: tuple[str, ...] = ()
+    dashboard_url: str = ""
+    secrets_file: str = ""
+    slack: Slack = Slack()
+    digest: Digest = Digest()
+    silence_minutes: Annotated[float, Meta(ge=0)] = 60
+    write_back: bool = True
+    metrics_port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    log_level: Literal["debug", "info", "warning"] = "info"
+    retention: Retention = Retention()
+    learning: Learning = Learning()
+    signing: Signing | None = None
+
+    @property
+    def state(self) -> Path:
+        return Path(self.state_dir)
+
+
+class Secrets(Struct, frozen=True):
+    bot_token: str = ""
+    app_token: str = ""
+    indexer_password: str = ""
+
+    def __repr__(self) -> str:
+        return "Secrets(...)"
+
+
+def optional_path(text: str) -> Path | None:
+    return Path(text) if text else None
+
+
+def load_config(path: Path | None) -> Config:
+    if path is None:
+        return Config()
+    config = to_record(read_yaml(path) or {}, Config, str(path))
+    try:
+        _check(config)
+    except ValueError as error:
+        raise InputError(f"{path}: {error}.") from None
+
+    def beside(name: str) -> str:
+        return name and str(path.absolute().parent / Path(name).expanduser())
+
+    return structs.replace(
+        config,
+        **{key: beside(getattr(config, key)) for key in _FILES},
+        indicators=tuple(map(beside, config.indicators)),
+        slack=structs.replace(config.slack, ca_file=beside(config.slack.ca_file)),
+        indexer=config.indexer and structs.replace(config.indexer, ca_file=beside(config.indexer.ca_file)),
+        signing=config.signing and Signing(beside(config.signing.key), beside(config.signing.certificate)),
+    )
+
+
+def _check(config: Config) -> None:
+    slack = config.slack
+    parse_minute(config.digest.at, "digest.at")
+    parse_zone(config.digest.timezone, "digest.timezone")
+    if not config.state_dir:
+        raise ValueError("`state_dir` is empty. Name a folder, or remove the key")
+    urls = {"slack.api_url": slack.api_url, "slack.proxy": slack.proxy, "dashboard_url": config.dashboard_url}
+    for key, url in (urls | {"indexer.url": config.indexer.url if config.indexer else ""}).items():
+        if url and not (urlsplit(url).scheme in ("http", "https") and urlsplit(url).hostname):
+            raise ValueError(f"`{key}` is no web address. Start it with https:// or http://")
+    if config.indexer:
+        indexer = urlsplit(config.indexer.url)
+        if indexer.password:
+            raise ValueError("`indexer.url` holds a password. Move it to INDEXER_PASSWORD")
+        if indexer.scheme == "http" and indexer.hostname not in ("localhost", "127.0.0.1", "::1"):
+            raise ValueError("`indexer.url` would send alerts across the network in the clear. Start it with https://")
+    for key in ("analysts", "leads", "escalate_to"):
+        for member in getattr(slack, key):
+            if not re.fullmatch(r"[UWS][A-Z0-9_]+", member):
+                raise ValueError(
+                    f"`slack.{key}` has {member!r}. Use a member id (U…) or user group id (S…), not a name"
+                )
+    for number, route in enumerate(slack.routes):
+        try:
+            compile_match(route.match, route.exclude)
+        except ValueError as error:
+            raise ValueError(f"`slack.routes[{number}]`: {error}") from None
+    if slack.routes and not slack.channel:
+        raise ValueError("`slack.channel` is missing. Name the channel for cards that no route takes")
+
+
+def load_secrets(config: Config) -> Secrets:
+    """From the environment, or else from a file of NAME=value lines."""
+    saved: dict[str, str] = {}
+    if path := optional_path(config.secrets_file):
+        try:
+            if path.stat().st_mode & 0o007:
+                raise InputError(f"{path}: every user can read it. Run: chmod o-rwx {path}")
+            lines = path.read_text("utf-8-sig", "replace")
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}. Check `secrets_file` and its permissions.") from None
+        saved = {
+            name: value
+            for name, _, value in re.findall(r"""(?m)^\s*(?:export +)?(\w+) *= *(["']?)(.*?)\2\s*$""", lines)
+        }
+    names = ("SLACK_BOT_TOKEN", "SLACK_APP_TOKEN", "INDEXER_PASSWORD")
+    values = [os.environ.get(name, "").strip() or saved.get(name, "") for name in names]
+    for name, value in zip(names[:2], values, strict=False):
+        if not re.fullmatch(r"[!-~]*", value):
+            raise InputError(f"{name}: holds a space or another character that no token has. Copy it from Slack again.")
+    return Secrets(*values)

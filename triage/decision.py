@@ -1,0 +1,60 @@
+"""The order of decisions."""
+
+from msgspec import Struct
+
+from rules.routine import Familiarity
+from rules.sighting import Sighting
+from rules.suppression import LeadRule
+from triage.store.outbox import CONTEXT, SCORED, UNFAMILIAR, URGENT
+from wazuh_integration.write_back import is_our_own
+
+
+class Evidence(Struct, frozen=True):
+    """Everything that bears on an alert but its score."""
+
+    sighting: Sighting
+    now: float
+    rule: LeadRule | None
+    lapsed_rule: LeadRule | None
+    floor: str
+    familiarity: Familiarity
+    # Training covered this kind of alert, at this rate.
+    grounds: bool
+    # The site is past its first days, and has never seen this account or program do this.
+    newcomer: bool
+    features: bytes
+    window: bytes
+
+
+class Ruling(Struct, frozen=True):
+    forwarded: bool
+    reason: str
+    priority: int = CONTEXT
+
+
+POSTURE, OWN_EVENT = Ruling(False, "posture"), Ruling(False, "own_event")
+MODEL_FAILED = Ruling(True, "model_failed", UNFAMILIAR)
+NEW, SURGE = Ruling(True, "unfamiliar", UNFAMILIAR), Ruling(True, "unusual_rate", UNFAMILIAR)
+HIGH_SCORE, LOW_SCORE = Ruling(True, "high_score", SCORED), Ruling(False, "low_score")
+ROUTINE, IN_CONTEXT = Ruling(False, "routine"), Ruling(True, "context")
+
+
+def decide(evidence: Evidence, score: float | None, threshold: float, taught: bool = False) -> Ruling:
+    """`score` is None if the model failed. `taught` says that verdicts have taught the site model this habit."""
+    sighting, familiarity = evidence.sighting, evidence.familiarity
+    if is_our_own(sighting.alert):
+        return OWN_EVENT
+    if rule := evidence.rule:
+        return Ruling(rule.text.action == "forward", f"{rule.text.action}_rule:{rule.id}", URGENT)
+    if sighting.alert.facts.posture:
+        return POSTURE
+    if evidence.floor:
+        return Ruling(True, f"indicator:{sighting.indicators[0][0]}" if sighting.indicators else evidence.floor, URGENT)
+    if score is None:
+        return MODEL_FAILED
+    if not familiarity.routine and (evidence.newcomer or not evidence.grounds):
+        return SURGE if familiarity.surge else NEW
+    if not (evidence.grounds or taught):
+        # The network never saw the like, so its score is no evidence either way. The site's history is.
+        return ROUTINE
+    return HIGH_SCORE if score >= threshold else LOW_SCORE

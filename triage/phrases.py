@@ -1,0 +1,36 @@
+"""Numbers, times and steps in words."""
+
+from datetime import datetime, timezone
+
+from triage.records import Step
+
+VERDICT_NAMES = {"threat": "Threat", "false_alarm": "False alarm", "expected": "Expected activity"}
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    for unit, size, least in (("day", 86400, 2), ("hour", 3600, 2), ("minute", 60, 1.5)):
+        if seconds >= size * least:
+            return counted(round(seconds / size), unit)
+    return counted(max(round(seconds), 0), "second")
+
+
+def moment(time: float) -> str:
+    return f"{datetime.fromtimestamp(time, timezone.utc):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def some(names: list[str], total: int = 0, most: int = 5) -> str:
+    others = max(total, len(names)) - min(len(names), most)
+    return ", ".join(names[:most]) + (f" and {others:,} more" if others else "")
+
+
+def step_line(step: Step) -> str:
+    shown = step.shown
+    clock = f"{datetime.fromtimestamp(shown.time, timezone.utc):%H:%M}"
+    who = f" as {shown.account}" if shown.account else ""
+    tactics = f" [{', '.join(shown.tactics)}]" if shown.tactics else ""
+    times = f", {step.count:,} times" if step.count > 1 else ""
+    return f"{clock} {shown.description.rstrip('.')}{tactics} on {shown.host}{who}{times}"

@@ -1,0 +1,280 @@
+"""The path of an alert. The service, replay, warm-up and evaluation all go through it."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import islice
+
+from msgspec import structs
+
+from model.features import Features, Windows
+from model.grounds import Grounds
+from model.scorer import Scorer
+from model.site_model import Case
+from rules.floors import Floors, Watch
+from rules.matching import compile_match
+from rules.routine import ESTATE_DAYS, Familiarity, Routine, patterns
+from rules.sighting import Sighting
+from slack_bot.records import Message
+from triage import raw_alerts
+from triage.announcements import announce
+from triage.config import Config
+from triage.decision import IN_CONTEXT, LOW_SCORE, ROUTINE, Evidence, decide
+from triage.disclosure import Shown, disclose
+from triage.incidents import Tracker
+from triage.records import Circumstances, Decision, Incident
+from triage.site import Site
+from triage.store import TOTALS, Store
+from triage.verdicts import Feedback, feedback
+from wazuh_integration.alert import Alert
+from wazuh_integration.history import DAY, HOUR, Clock, History
+from wazuh_integration.parser import NotAnAlert, parse
+
+BATCH = 2048
+_BATCH_BYTES = 16 * 1024 * 1024
+# While one share of a batch is scored on the second core, the features of the next are worked out.
+_SHARE = 256
+_scoring_thread = ThreadPoolExecutor(1, "scoring")
+_circumstances = lru_cache(maxsize=4096)(Circumstances)
+
+
+@dataclass
+class Batch:
+    decisions: list[Decision] = field(default_factory=list)
+    # Each line that was no alert, after its cause.
+    rejected: list[tuple[str, bytes]] = field(default_factory=list)
+    duplicates: int = 0
+    incidents: list[Incident] = field(default_factory=list)
+    opened: list[Incident] = field(default_factory=list)
+    model_error: str = ""
+
+
+def batches(lines: Iterable[bytes], size: int = BATCH) -> Iterator[list[bytes]]:
+    remaining = iter(lines)
+    while True:
+        batch, weight = [], 0
+        for line in islice(remaining, size):
+            batch.append(line)
+            if (weight := weight + len(line)) > _BATCH_BYTES:
+                break
+        if not batch:
+            return
+        yield batch
+
+
+class Pipeline:
+    """If `process` raises, memory is ahead of the store: make a new pipeline and give it the same lines."""
+
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        site: Site,
+        scorer: Scorer,
+        *,
+        posts: bool = False,
+        keeps_raw: bool = True,
+        counts: bool = True,
+        wall_clock: Callable[[], float] = time.time,
+    ) -> None:
+        self._config, self._store, self._site, self._wall_clock = config, store, site, wall_clock
+        self._posts, self._keeps_raw, self._counts = posts, keeps_raw, counts
+        store.alerts.forget_cached_ids()
+        self._history = history = History(store.load_history)
+        self._clocks = history.table("clock", Clock)
+        self._features, self._windows, self._routine = Features(history), Windows(history), Routine(history)
+        self._grounds, self._floors, self._watch = Grounds(history), Floors(history), Watch(history)
+        routes = [(route.channel, compile_match(route.match, route.exclude)) for route in config.slack.routes]
+        self._tracker = Tracker(store, history, routes, config.show_fields)
+        self._last_seq: int = store.mark("last_seq", 0)
+        self._latest_ms = store.alerts.latest_ms()
+        self._earned: list[tuple[str, str, Shown]] = []
+        self._revisions: tuple[object, ...] = ()
+        self._feedback = Feedback()
+        self._model = ""
+        self.use(scorer)
+
+    def use(self, scorer: Scorer) -> None:
+        """Takes effect with the next batch."""
+        if scorer.bundle.name != self._model:
+            self._store.models.add(scorer.bundle.name, scorer.bundle.files, "base model", self._wall_clock())
+        self._scorer, self._model = scorer, scorer.bundle.name
+        self._threshold = self._config.threshold or scorer.bundle.manifest.threshold
+
+    def process(self, lines: Sequence[bytes], positions: Mapping[str, str] | None = None) -> Batch:
+        """Decide the alerts. One transaction stores the decisions, what is owed to Slack and the read positions."""
+        self._catch_up()
+        batch, seen = Batch(), dict[tuple[int, int], bytes]()
+        shares: list[tuple[list[Evidence], Future[list[float]]]] = []
+        for start in range(0, len(lines), _SHARE):
+            share = [self._observe(alert) for alert in self._admit(lines[start : start + _SHARE], seen, batch)]
+            shares.append((share, _scoring_thread.submit(self._score, share)))
+        for share, scoring in shares:
+            scores: Sequence[float | None]
+            try:
+                scores = scoring.result()
+            except Exception as error:  # Whatever broke, the alerts must still reach a person.
+                scores, batch.model_error = [None] * len(share), type(error).__name__
+            batch.decisions += map(self._conclude, share, scores)
+        self._commit(batch, seen, positions or {})
+        return batch
+
+    def reject(self, line: bytes, cause: str, positions: Mapping[str, str] | None = None) -> Batch:
+        """For an alert that `process` fails on. It may be an attack, so a person is told, at most once an hour."""
+        batch, now = Batch(rejected=[(cause, line)]), self._wall_clock()
+        with self._store.transaction():
+            self._commit(batch, {}, positions or {})
+            if self._posts and now - self._store.mark("fault_told", 0) > HOUR:
+                self._store.set_mark("fault_told", now)
+                self._store.outbox.queue_message(
+                    Message("An alert could not be decided. See it with `wazuh-triage rejected`."), now
+                )
+        return batch
+
+    def _catch_up(self) -> None:
+        """Take up verdicts, rules and files that have changed since the last batch."""
+        store = self._store
+        self._knowledge = self._site.knowledge
+        revisions = store.actions.count(), store.tuning.revision(), self._site.file_rules
+        if revisions != self._revisions:
+            self._rulebook = self._site.rulebook(store)
+            self._revisions, self._feedback = revisions, feedback(store)
+            self._feedback.barred |= store.tuning.rejected()
+
+    def _admit(self, lines: Sequence[bytes], seen: dict[tuple[int, int], bytes], batch: Batch) -> Iterator[Alert]:
+        for line in lines:
+            try:
+                alert = parse(line)
+            except NotAnAlert as cause:
+                batch.rejected.append((str(cause), line))
+                continue
+            identity = alert.identity
+            if identity in seen or (identity[0] <= self._latest_ms and self._store.alerts.holds(identity)):
+                batch.duplicates += 1
+            else:
+                seen[identity] = line
+                yield alert
+
+    def _observe(self, alert: Alert) -> Evidence:
+        clock = self._clocks["site"]
+        now = clock.tick(alert.time)
+        sighting = self._knowledge.sight(alert)
+        rule, lapsed = self._rulebook.consult(sighting)
+        features = self._features.observe(alert.rule, alert.host.key, now)
+        # What a rule hides must not become routine behind it, or it would stay hidden outside the rule.
+        familiarity = (
+            Familiarity(*patterns(alert), False, False, 0, 0)
+            if rule or alert.facts.posture
+            else self._familiarity(sighting, now)
+        )
+        detailed = familiarity.habit != familiarity.pattern or bool(alert.facts.process)
+        barred = self._is_barred(familiarity.habit, alert.subject)
+        return Evidence(
+            sighting,
+            now,
+            rule,
+            lapsed,
+            self._floors.observe(sighting, now, self._feedback.confirmed),
+            structs.replace(familiarity, routine=False, surge=False) if barred else familiarity,
+            self._grounds.observe(self._scorer.bundle.manifest.grounds, alert.rule, alert.host.key, features, now),
+            detailed and not familiarity.days and clock.age > ESTATE_DAYS * DAY,
+            features + (b"\1" if sighting.core else b"\0"),
+            self._windows.push(alert.host.key, features, sighting.core, self._scorer.window),
+        )
+
+    def _familiarity(self, sighting: Sighting, now: float) -> Familiarity:
+        alert = sighting.alert
+        familiarity = self._routine.observe(alert, now)
+        if familiarity.earned:
+            host = alert.subject if familiarity.earned == "host" else ""
+            self._earned.append((familiarity.habit, host, disclose(alert, self._config.show_fields, sighting.kind)))
+        return familiarity
+
+    def _is_barred(self, habit: str, subject: str) -> bool:
+        barred = self._feedback.barred
+        return bool(barred) and ((habit, subject) in barred or (habit, "") in barred)
+
+    def _score(self, share: list[Evidence]) -> list[float]:
+        if not share:
+            return []
+        scores = self._scorer.scores([evidence.window for evidence in share])
+        if site_model := self._scorer.site_model:
+            cases = [
+                Case(e.familiarity.habit, e.sighting.alert.subject, e.sighting.alert.time, e.features) for e in share
+            ]
+            return site_model.refine(cases, scores)
+        return scores
+
+    def _conclude(self, evidence: Evidence, score: float | None) -> Decision:
+        sighting, alert, familiarity = evidence.sighting, evidence.sighting.alert, evidence.familiarity
+        site_model = self._scorer.site_model
+        ruling = decide(
+            evidence, score, self._threshold, bool(site_model and site_model.knows_threat(familiarity.habit))
+        )
+        if ruling in (LOW_SCORE, ROUTINE) and self._watch.shows(alert, familiarity, evidence.now):
+            ruling = IN_CONTEXT
+        self._last_seq += 1
+        score, number = 1.0 if score is None else score, None
+        if ruling.forwarded:
+            incident = self._tracker.add(self._last_seq, evidence, ruling, score, self._feedback.closed)
+            number = incident.id
+            if not (ruling is IN_CONTEXT or incident.standing or evidence.rule):
+                self._watch.start(alert, familiarity.pattern, evidence.now)
+        assets = tuple(asset.name for asset in sighting.assets) if sighting.assets else ()
+        circumstances = _circumstances(self._model, self._threshold, assets, sighting.core, sighting.kind)
+        return Decision(
+            self._last_seq,
+            alert,
+            circumstances,
+            evidence.features,
+            familiarity.days_here,
+            ruling.forwarded,
+            ruling.reason,
+            score,
+            number,
+        )
+
+    def _commit(self, batch: Batch, seen: dict[tuple[int, int], bytes], positions: Mapping[str, str]) -> None:
+        store, now, decisions = self._store, self._wall_clock(), batch.decisions
+        packing = (
+            _scoring_thread.submit(raw_alerts.pack, list(seen.values()), [d.alert for d in decisions])
+            if self._keeps_raw and decisions
+            else None
+        )
+        batch.incidents, notices = self._tracker.drain()
+        forwarded = sum(decision.forwarded for decision in decisions)
+        with store.transaction():
+            last_incident = store.mark("last_incident", 0)
+            batch.opened = [incident for incident in batch.incidents if incident.id > last_incident]
+            store.alerts.add(decisions, seen, now)
+            store.alerts.add_rejected(batch.rejected, now)
+            store.save_history(self._history.drain(), now)
+            store.incidents.save(batch.incidents, now)
+            store.tuning.add_earned(self._earned, now)
+            if packing:
+                store.alerts.add_raw(decisions[0].seq, decisions[-1].seq, now, packing.result())
+            if self._posts:
+                announce(store, batch.incidents, notices, last_incident, now)
+            if self._counts:
+                totals = forwarded, len(decisions) - forwarded, len(batch.rejected), batch.duplicates
+                store.add_to_marks(dict(zip(TOTALS, totals, strict=True)))
+                store.tuning.count_hits(_rule_hits(decisions))
+            for name, value in {
+                **positions,
+                "last_seq": self._last_seq,
+                "last_incident": self._tracker.last_id,
+            }.items():
+                store.set_mark(name, value)
+        self._earned = []
+        self._latest_ms = max([self._latest_ms, *(ms for ms, _ in seen)])
+
+
+def _rule_hits(decisions: Iterable[Decision]) -> dict[str, tuple[int, float]]:
+    hits: dict[str, tuple[int, float]] = {}
+    for decision in decisions:
+        if decision.reason.startswith(("suppress_rule:", "forward_rule:")):
+            name = decision.reason.partition(":")[2]
+            hits[name] = hits.get(name, (0, 0))[0] + 1, decision.alert.time
+    return hits

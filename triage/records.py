@@ -1,0 +1,122 @@
+"""What the pipeline leaves behind: decisions, incidents, and what analysts did about them."""
+
+from typing import Literal
+
+from msgspec import Struct, field, structs
+
+from model.features import WIDTH
+from triage.disclosure import Shown
+from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR, Alert
+
+Verdict = Literal["threat", "false_alarm", "expected"]
+VERDICTS = ("threat", "false_alarm", "expected")
+
+
+class Circumstances(Struct, frozen=True):
+    """What was in force when an alert was decided."""
+
+    model: str
+    threshold: float
+    assets: tuple[str, ...]
+    core: bool
+    kind: str
+
+
+class Decision(Struct, frozen=True):
+    """`seq` numbers alerts in arrival order. `reason` is a name, with any rule or indicator after a colon."""
+
+    seq: int
+    alert: Alert
+    circumstances: Circumstances
+    features: bytes
+    # Earlier days on which this host showed the same habit.
+    days: int
+    forwarded: bool
+    reason: str
+    score: float
+    incident: int | None
+
+    @property
+    def prior(self) -> float:
+        return CORE_PRIOR if self.circumstances.core else ORDINARY_PRIOR
+
+    @property
+    def verdict(self) -> str:
+        return "forward" if self.forwarded else "suppress"
+
+
+class Step(Struct):
+    """The alerts of one pattern within an incident, represented by the first."""
+
+    pattern: str
+    habit: str
+    subject: str
+    seq: int
+    reason: str
+    score: float
+    priority: int
+    shown: Shown
+    count: int = 1
+
+
+class Incident(Struct):
+    id: int
+    first: float
+    last: float
+    # A floor's pattern that is routine, on one long-lived card.
+    standing: bool = False
+    count: int = 0
+    last_seq: int = 0
+    # The alert that last called for attention. A verdict given before it no longer closes the card.
+    round: int = 0
+    priority: int = 0
+    steps: list[Step] = field(default_factory=list)
+    stages: list[str] = field(default_factory=list)
+    # The first few, by key, with their names.
+    hosts: dict[str, str] = field(default_factory=dict)
+    host_count: int = 0
+    sources: list[str] = field(default_factory=list)
+    assets: dict[str, bool] = field(default_factory=dict)
+    routes: list[str] = field(default_factory=list)
+    lapsed_rules: list[str] = field(default_factory=list)
+
+    @property
+    def lead(self) -> Step:
+        """The step that names the card."""
+        return max(self.steps, key=lambda step: (step.priority, step.seq == self.round, step.shown.level, -step.seq))
+
+
+class Action(Struct, frozen=True):
+    """About an incident or, for a suppressed alert, about that alert. It covers the alerts up to `last_seq`."""
+
+    incident: int | None
+    alert: int | None
+    # A verdict, or take, note or undo. An undo's `text` is the user whose verdict it withdraws.
+    kind: str
+    user: str
+    name: str
+    time: float
+    # The time of the click on the alerts' own clock.
+    alert_time: float
+    round: int
+    last_seq: int
+    count: int
+    text: str
+    # Slack's id for the click, so that a repeated delivery counts once.
+    click: str
+
+    def undone_by(self, undo: "Action") -> "Action":
+        return structs.replace(undo, round=self.round, text=self.user)
+
+
+class Sample(Struct, frozen=True):
+    """An alert under a verdict, the window that the network saw, and the alerts that made up that window."""
+
+    decision: Decision
+    # Its steps, oldest first, without the padding.
+    window: bytes
+    context: list[Alert]
+
+    def padded(self, length: int) -> bytes:
+        size = length * (WIDTH + 1)
+        return self.window[-size:].rjust(size, b"\0")

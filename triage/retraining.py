@@ -1,0 +1,173 @@
+"""Trains a candidate on earlier verdicts, and promotes it only if later ones and the guard cases favour it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from model.bundle import Bundle
+from model.examples import Examples
+from model.features import WIDTH, meaning
+from model.scorer import Scorer
+from model.site_model import Case
+from model.site_training import ROWS_PER_INCIDENT, Judged, fit_site_model
+from rules.routine import patterns
+from triage.config import Config
+from triage.guard_cases import lost_guard_cases
+from triage.lessons import Lesson, lessons, sample_of
+from triage.models import FAILED, PASSED, bundle_in_force, promote, signed
+from triage.phrases import counted, some
+from triage.records import Sample
+from triage.store import Store
+from wazuh_integration.history import DAY, HOUR
+
+LEAST_LESSONS = 20
+_LATER_SHARE = 0.3
+_SUPPRESSED_TRIED = 2000
+
+
+@dataclass(frozen=True)
+class Outcome:
+    promoted: bool
+    why: str
+    candidate: str = ""
+
+
+def _case(sample: Sample) -> Case:
+    alert = sample.decision.alert
+    return Case(patterns(alert)[1], alert.subject, alert.time, sample.decision.features)
+
+
+def _forwards(scorer: Scorer, config: Config, samples: Sequence[Sample]) -> list[bool]:
+    """What the model would do with each. Rules and floors decide as they did."""
+    cases, site = list(map(_case, samples)), scorer.site_model
+    scores = scorer.scores([sample.padded(scorer.window) for sample in samples]) if samples else []
+    threshold, forwards = config.threshold or scorer.bundle.manifest.threshold, []
+    for sample, case, score in zip(samples, cases, site.refine(cases, scores) if site else scores, strict=True):
+        reason = sample.decision.reason
+        by_score = reason.endswith("_score") or (reason == "routine" and site and site.knows_threat(case.habit))
+        forwards.append(score >= threshold if by_score else sample.decision.forwarded)
+    return forwards
+
+
+def _surfaced(scorer: Scorer, config: Config, taught: Sequence[Lesson]) -> list[set[str]]:
+    """For each incident, the habits of which the model would forward an alert."""
+    forwards = iter(_forwards(scorer, config, [sample for lesson in taught for sample in lesson.samples]))
+    return [{_case(sample).habit for sample in lesson.samples if next(forwards)} for lesson in taught]
+
+
+def _recently_suppressed(store: Store, now: float) -> list[Sample]:
+    """An even sample of the last week, without those that have a verdict."""
+    numbers = store.statistics.suppressed(store.alerts.first_seq_since(now - 7 * DAY))
+    step = max(len(numbers) // _SUPPRESSED_TRIED, 1)
+    decisions = filter(None, map(store.alerts.get, numbers[::step]))
+    return [sample_of(store, decision) for decision in decisions if not store.actions.about(None, decision.seq)]
+
+
+def _stirred_up(scorer: Scorer, config: Config, suppressed: Sequence[Sample]) -> int:
+    """The hours on a host in which the model would raise a card that nobody has had."""
+    alerts = (
+        s.decision.alert
+        for s, forwards in zip(suppressed, _forwards(scorer, config, suppressed), strict=True)
+        if forwards
+    )
+    return len({(alert.subject, alert.time // HOUR) for alert in alerts})
+
+
+def _fine_tuned(bundle: Bundle, earlier: Sequence[Lesson]) -> Bundle:
+    from model.training import fine_tune
+
+    window = bundle.manifest.settings.window
+    # The network cannot tell hosts apart, so it must not learn what is only expected on one.
+    picks = [
+        (lesson.samples[n * len(lesson.samples) // ROWS_PER_INCIDENT], lesson.verdict == "threat")
+        for lesson in earlier
+        for n in range(ROWS_PER_INCIDENT * (lesson.verdict != "expected"))
+    ]
+    if not picks:
+        return bundle
+    steps = np.frombuffer(b"".join(sample.padded(window) for sample, _ in picks), np.uint8).reshape(
+        -1, window, WIDTH + 1
+    )
+    threat = np.array([threat for _, threat in picks])
+    kinds = np.array([meaning(sample.decision.alert.rule)[0] for sample, _ in picks])
+    return fine_tune(
+        bundle, Examples(steps[:, :, :WIDTH], threat, kinds, np.where(threat, "site", ""), np.ones(len(picks)))
+    )
+
+
+def train_candidate(current: Bundle, earlier: Sequence[Lesson], fine_tune: bool = False) -> Bundle:
+    base, window = _fine_tuned(current, earlier) if fine_tune else current, current.manifest.settings.window
+    judged = [
+        Judged(each.verdict, each.analyst, list(map(_case, each.samples)), [s.padded(window) for s in each.samples])
+        for each in earlier
+    ]
+    return fit_site_model(base, judged)
+
+
+def judge(
+    config: Config,
+    store: Store,
+    current: Bundle,
+    candidate: Bundle,
+    earlier: Sequence[Lesson],
+    later: Sequence[Lesson],
+    now: float,
+) -> Outcome:
+    old, new = Scorer(current, "cpu"), Scorer(candidate, "cpu")
+    threats = [lesson for lesson in (*earlier, *later) if lesson.verdict == "threat"]
+    had, has = _surfaced(old, config, threats), _surfaced(new, config, threats)
+    if lost := sum(not before <= after for before, after in zip(had, has, strict=True)):
+        return Outcome(False, f"It would lose a step of {counted(lost, 'confirmed threat')}.")
+    if guards := lost_guard_cases(
+        config,
+        old,
+        new,
+        [sample.decision.alert for lesson in earlier if lesson.verdict != "threat" for sample in lesson.samples],
+    ):
+        return Outcome(False, f"It would lose an attack of the guard cases: {some(guards)}.")
+
+    unseen = sum(lesson.verdict == "threat" for lesson in later)
+    caught = sum(
+        bool(after) and not before for before, after in list(zip(had, has, strict=True))[len(threats) - unseen :]
+    )
+    harmless, suppressed = [lesson for lesson in later if lesson.verdict != "threat"], _recently_suppressed(store, now)
+    noise, new_noise = (
+        sum(map(bool, _surfaced(model, config, harmless))) + _stirred_up(model, config, suppressed)
+        for model in (old, new)
+    )
+    figures = (
+        f"On {counted(len(later), 'later incident')} it raises {counted(new_noise, 'false card')}, against {noise:,}"
+    )
+    if new_noise < noise:
+        return Outcome(True, f"{figures}.")
+    if caught and new_noise <= noise + max(noise * config.learning.noise_budget, 1):
+        return Outcome(True, f"{figures}, and catches {counted(caught, 'missed threat')}.")
+    return Outcome(
+        False, f"{figures}, {'which is over `learning.noise_budget`' if caught else 'and catches no missed threat'}."
+    )
+
+
+def retrain(config: Config, store: Store, who: str, now: float, fine_tune: bool = False) -> Outcome:
+    taught = lessons(store)
+    if len(taught) < LEAST_LESSONS:
+        needed = LEAST_LESSONS - len(taught)
+        return Outcome(
+            False,
+            f"Retraining needs verdicts on {LEAST_LESSONS} incidents, and has {len(taught)}: {needed} more are needed.",
+        )
+    split = len(taught) - round(len(taught) * _LATER_SHARE)
+    current = bundle_in_force(config, store)
+    candidate = signed(train_candidate(current, taught[:split], fine_tune), config)
+    if candidate.name == current.name:
+        return Outcome(False, "The verdicts give the model that is already in force.")
+    outcome = judge(config, store, current, candidate, taught[:split], taught[split:], now)
+    with store.transaction():
+        store.models.add(
+            candidate.name, candidate.files, f"{PASSED if outcome.promoted else FAILED} {outcome.why}", now
+        )
+        if outcome.promoted:
+            promote(config, store, candidate.name, who, now, outcome.why)
+        else:
+            store.audit.record(who, "model not promoted", now, model=candidate.name, why=outcome.why)
+    return Outcome(outcome.promoted, outcome.why, candidate.name)

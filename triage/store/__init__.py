@@ -1,0 +1,60 @@
+"""The service's state. All SQL is in this package."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from triage.store.actions import Actions
+from triage.store.alerts import Alerts
+from triage.store.audit import Audit
+from triage.store.database import Database
+from triage.store.feeds import Feeds
+from triage.store.incidents import Incidents
+from triage.store.models import Models
+from triage.store.outbox import Outbox
+from triage.store.retention import Retention
+from triage.store.statistics import Statistics
+from triage.store.tuning import Tuning
+from wazuh_integration.errors import InputError
+
+FILE = "triage.db"
+TOTALS = ("forwarded", "suppressed", "rejected", "duplicates")
+
+
+class Store(Database):
+    def __init__(self, folder: Path, durable: bool = True) -> None:
+        try:
+            folder.mkdir(0o710, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{folder}: {error.strerror}. Set `state_dir` to a folder that this user can write."
+            ) from None
+        super().__init__(folder / FILE, durable)
+        self.alerts, self.incidents, self.outbox = Alerts(self), Incidents(self), Outbox(self)
+        self.actions, self.tuning, self.audit = Actions(self), Tuning(self), Audit(self)
+        self.models, self.feeds, self.statistics = Models(self), Feeds(self), Statistics(self, self.alerts)
+        self.retention = Retention(self, self.alerts)
+
+    def totals(self) -> dict[str, int]:
+        """In one statement, so that they agree with one another while the service writes."""
+        sql = f"SELECT name, value FROM marks WHERE name IN {TOTALS} UNION ALL SELECT 'pending', count(*) FROM outbox"
+        return dict.fromkeys(TOTALS, 0) | dict(self.run(sql).fetchall())
+
+    def load_history(self, kind: str, key: str) -> bytes | None:
+        record: bytes | None = self.value("SELECT record FROM history WHERE kind = ? AND key = ?", kind, key)
+        return record
+
+    def save_history(self, rows: Iterable[tuple[str, str, bytes]], now: float) -> None:
+        self.write_many(f"INSERT OR REPLACE INTO history VALUES (?, ?, ?, {int(now):d})", rows)
+
+
+@contextmanager
+def scratch_store() -> Iterator[Store]:
+    """A blank state that is thrown away afterwards."""
+    with TemporaryDirectory(prefix="wazuh-triage-") as folder:
+        store = Store(Path(folder), durable=False)
+        try:
+            yield store
+        finally:
+            store.close()

@@ -1,0 +1,61 @@
+"""What analysts did, and the samples kept with their verdicts."""
+
+from collections.abc import Iterable
+
+import msgspec
+from msgspec import structs
+
+from triage.records import Action, Decision, Sample
+from triage.store.database import Database
+from wazuh_integration.alert import Alert
+
+_FIELDS = ", ".join(Action.__struct_fields__)
+
+
+class Actions:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def add(self, action: Action) -> bool:
+        """False if this click is already stored."""
+        marks = ", ".join("?" * len(Action.__struct_fields__))
+        return (
+            self._db.write(
+                f"INSERT OR IGNORE INTO actions ({_FIELDS}) VALUES ({marks})", *structs.astuple(action)
+            ).rowcount
+            > 0
+        )
+
+    def count(self) -> int:
+        return int(self._db.value("SELECT max(id) FROM actions") or 0)
+
+    def _select(self, where: str, *values: object) -> list[Action]:
+        return [
+            Action(*row)
+            for row in self._db.run(f"SELECT {_FIELDS} FROM actions WHERE {where} ORDER BY id", *values).fetchall()
+        ]
+
+    def about(self, incident: int | None, alert: int | None = None) -> list[Action]:
+        return self._select("incident IS ? AND alert IS ?", incident, alert)
+
+    def after(self, count: int = 0) -> list[Action]:
+        return self._select("id > ?", count)
+
+    def keep(self, samples: Iterable[Sample], incident: int | None) -> None:
+        encode = msgspec.json.encode
+        rows = [
+            (s.decision.seq, incident, encode(s.decision).decode(), s.window, encode(s.context).decode())
+            for s in samples
+        ]
+        self._db.write_many("INSERT OR IGNORE INTO samples VALUES (?, ?, ?, ?, ?)", rows)
+
+    def samples(self, incident: int | None, alert: int | None = None, with_context: bool = False) -> list[Sample]:
+        where = "incident = ?" if incident is not None else "seq = ?"
+        rows = self._db.run(
+            f"SELECT decision, window, context FROM samples WHERE {where} ORDER BY seq", incident or alert
+        )
+        decode = msgspec.json.decode
+        return [
+            Sample(decode(decision, type=Decision), window, decode(context, type=list[Alert]) if with_context else [])
+            for decision, window, context in rows.fetchall()
+        ]

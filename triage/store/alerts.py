@@ -1,0 +1,210 @@
+"""Decisions, the raw alerts behind them, and lines that were no alerts."""
+
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import msgspec
+from msgspec import structs
+
+from triage.records import Circumstances, Decision
+from triage.store.database import Database
+from wazuh_integration.alert import Alert, Facts, Host, Rule
+from wazuh_integration.parser import decode_fields
+
+Record = TypeVar("Record")
+COLUMNS = (
+    "seq, ms, id, rule, host, source, destination, account, facts, circumstances, features, days, forwarded, reason, "
+    "score, incident"
+)
+_REJECTED_KEPT, _REJECTED_BYTES = 10_000, 4096
+_encode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.encode)
+decode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.Decoder(Facts).decode)
+
+
+class Alerts:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+        self._id_of = lru_cache(maxsize=16384)(self._intern)
+        self.record = lru_cache(maxsize=16384)(self._record)
+        self._chunk = lru_cache(maxsize=2)(self._read_chunk)
+
+    def forget_cached_ids(self) -> None:
+        """After a rollback or a clean-up, an id may no longer be in the file."""
+        self._id_of.cache_clear()
+        self.record.cache_clear()
+
+    def _intern(self, key: str, record: Any) -> int:
+        body = msgspec.json.encode(record).decode()
+        known = self._db.value("SELECT id FROM records WHERE key = ? AND body = ?", key, body)
+        return int(known or self._db.write("INSERT INTO records (key, body) VALUES (?, ?)", key, body).lastrowid or 0)
+
+    def _record(self, number: int, kind: Any) -> Any:
+        return msgspec.json.decode(self._db.value("SELECT body FROM records WHERE id = ?", number), type=kind)
+
+    def latest_ms(self) -> int:
+        return int(self._db.value("SELECT max(ms) FROM alerts") or -(2**62))
+
+    def holds(self, identity: tuple[int, int]) -> bool:
+        return self._db.value("SELECT 1 FROM alerts WHERE ms = ? AND identity = ?", *identity) is not None
+
+    def add(self, decisions: Iterable[Decision], identities: Iterable[tuple[int, int]], received: float) -> None:
+        id_of, second = self._id_of, int(received)
+        rows = []
+        for d, (ms, identity) in zip(decisions, identities, strict=True):
+            a = d.alert
+            rule, host, circumstances = (
+                id_of("", a.rule),
+                id_of(a.host.key, (a.node, a.host)),
+                id_of("", d.circumstances),
+            )
+            rows.append((
+                d.seq, ms, identity, second, a.id, rule, host, a.source, a.destination, a.account,
+                _encode_facts(a.facts), circumstances, d.features, d.days, d.forwarded, d.reason,
+                round(d.score * 1e6), d.incident,
+            ))  # fmt: skip
+        self._db.write_many(f"INSERT INTO alerts VALUES ({', '.join('?' * 18)})", rows)
+
+    def add_raw(self, first_seq: int, last_seq: int, received: float, packed: bytes) -> None:
+        self._db.write("INSERT INTO raws VALUES (?, ?, ?, ?)", last_seq, first_seq, int(received), packed)
+
+    def add_rejected(self, rejected: Sequence[tuple[str, bytes]], received: float) -> None:
+        if rejected:
+            rows = [(int(received), cause, line[:_REJECTED_BYTES]) for cause, line in rejected]
+            self._db.write_many("INSERT INTO rejected (received, cause, line) VALUES (?, ?, ?)", rows)
+            self._db.write("DELETE FROM rejected WHERE id <= (SELECT max(id) FROM rejected) - ?", _REJECTED_KEPT)
+
+    def rejected(self, most: int) -> list[tuple[int, str, bytes]]:
+        return self._db.run("SELECT received, cause, line FROM rejected ORDER BY id DESC LIMIT ?", most).fetchall()
+
+    def _decision(self, row: Sequence[Any]) -> Decision:
+        (
+            seq,
+            ms,
+            wazuh_id,
+            rule,
+            host,
+            source,
+            destination,
+            account,
+            facts,
+            circumstances,
+            features,
+            days,
+            forwarded,
+            reason,
+            score,
+            incident,
+        ) = row
+        node, reporter = self.record(host, tuple[str, Host])
+        alert = Alert(
+            wazuh_id,
+            ms / 1000,
+            node,
+            self.record(rule, Rule),
+            reporter,
+            source,
+            destination,
+            account,
+            decode_facts(facts),
+        )
+        return Decision(
+            seq,
+            alert,
+            self.record(circumstances, Circumstances),
+            features,
+            days,
+            bool(forwarded),
+            reason,
+            score / 1e6,
+            incident,
+        )
+
+    def _select(self, where: str, *values: Any) -> list[Decision]:
+        """Without raw fields: see `whole`."""
+        return [
+            self._decision(row)
+            for row in self._db.run(f"SELECT {COLUMNS} FROM alerts WHERE {where}", *values).fetchall()
+        ]
+
+    def get(self, seq: int) -> Decision | None:
+        return next(iter(self._select("seq = ?", seq)), None)
+
+    def with_id(self, wazuh_id: str, most: int) -> list[Decision]:
+        return self._select("id = ? ORDER BY seq DESC LIMIT ?", wazuh_id, most)
+
+    def of_incident(self, incident: int, first_seq: int, last_seq: int, most: int) -> list[Decision]:
+        return self._select(
+            "incident = ? AND seq BETWEEN ? AND ? ORDER BY seq LIMIT ?", incident, first_seq, last_seq, most
+        )
+
+    def received(self, seq: int) -> int | None:
+        second: int | None = self._db.value("SELECT received FROM alerts WHERE seq = ?", seq)
+        return second
+
+    def from_seq(self, seq: int) -> Iterator[Decision]:
+        return map(self._decision, self._db.run(f"SELECT {COLUMNS} FROM alerts WHERE seq >= ? ORDER BY seq", seq))
+
+    def on_host(self, key: str, last_seq: int, most: int) -> list[Decision]:
+        """The host's latest alerts up to and including `last_seq`, oldest first."""
+        found = [
+            decision
+            for (host,) in self._db.run("SELECT id FROM records WHERE key = ?", key).fetchall()
+            for decision in self._select("host = ? AND seq <= ? ORDER BY seq DESC LIMIT ?", host, last_seq, most)
+        ]
+        return sorted(found, key=lambda decision: decision.seq)[-most:]
+
+    def previous_time(self, decision: Decision) -> float | None:
+        """When the same host last raised the same rule."""
+        ms = self._db.value(
+            """SELECT ms FROM alerts JOIN (SELECT rule AS same_rule, host AS same_host FROM alerts WHERE seq = ?1)
+               WHERE host = same_host AND rule = same_rule AND seq < ?1 ORDER BY seq DESC LIMIT 1""",
+            decision.seq,
+        )
+        return None if ms is None else ms / 1000
+
+    def search(self, words: Sequence[str], suppressed_only: bool, most: int) -> list[Decision]:
+        """The newest alert of each rule and host where every word is an id or address, or part of a rule or host."""
+        clause = """(id = ?{0} OR source = ?{0} OR destination = ?{0}
+            OR rule IN (SELECT id FROM records WHERE key = '' AND instr(lower(body), lower(?{0})))
+            OR host IN (SELECT id FROM records WHERE key != '' AND instr(lower(body), lower(?{0}))))"""
+        where = " AND ".join(
+            [clause.format(n + 1) for n in range(len(words))] + ["NOT forwarded" if suppressed_only else "1"]
+        )
+        recent = f"SELECT seq, rule, host FROM alerts WHERE {where} ORDER BY seq DESC LIMIT 5000"
+        return self._select(
+            f"seq IN (SELECT max(seq) FROM ({recent}) GROUP BY rule, host) ORDER BY seq DESC LIMIT {most:d}", *words
+        )
+
+    def whole(self, decision: Decision) -> Decision:
+        """With the description and raw fields, if they are still held."""
+        line = self.raw_line(decision.seq)
+        return structs.replace(decision, alert=with_fields(decision.alert, line)) if line else decision
+
+    def raw_line(self, seq: int) -> bytes | None:
+        chunk = self._db.run(
+            "SELECT first_seq, last_seq FROM raws WHERE last_seq >= ? ORDER BY last_seq LIMIT 1", seq
+        ).fetchone()
+        lines = self._chunk(chunk[1]) if chunk and chunk[0] <= seq else None
+        return lines[seq - chunk[0]] if lines else None
+
+    def _read_chunk(self, last_seq: int) -> list[bytes]:
+        packed = self._db.value("SELECT body FROM raws WHERE last_seq = ?", last_seq)
+        return zlib.decompress(packed).split(b"\n") if packed else []
+
+    def first_seq_since(self, received: float) -> int:
+        """By bisection: arrival time rises with `seq`, and an index on it would cost every alert."""
+        high = self._db.mark("last_seq", 0) + 1
+        low = self._db.value("SELECT min(seq) FROM alerts") or high
+        while low < high:
+            middle = (low + high) // 2
+            found = self._db.value("SELECT received FROM alerts WHERE seq >= ? ORDER BY seq LIMIT 1", middle)
+            low, high = (middle + 1, high) if found is not None and found < int(received) else (low, middle)
+        return int(low)
+
+
+def with_fields(alert: Alert, line: bytes) -> Alert:
+    fields = decode_fields(line)
+    description = fields["rule"].get("description")
+    return structs.replace(alert, description=description[:1024] if type(description) is str else "", fields=fields)
