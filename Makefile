@@ -16,7 +16,7 @@ test: $(VENV)/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/shellcheck install.sh wazuh_integration/custom-triage .ci/run tests/*.sh
-	$(BIN)/pytest -n 3 -m "not indexer"
+	$(BIN)/pytest -n 3 --dist loadgroup -m "not indexer"
 
 test-indexer: $(VENV)/.installed-dev
 	tests/install-opensearch.sh

@@ -13,7 +13,7 @@ from model.features import WIDTH, Features, meaning
 from model.scenarios import THREAT, UNKNOWN, Trace, retellings
 from wazuh_integration.history import Clock, History
 
-_PER_GROUP = {"as recorded": 600, "quiet": 60, "moved": 200, "early": 16}
+_PER_GROUP = {"as recorded": 600, "quiet": 60, "moved": 200, "early": 16, "alone": 8}
 
 
 @dataclass(frozen=True)

@@ -59,6 +59,11 @@ def retellings(trace: Trace, rng: random.Random) -> Iterator[tuple[str, Trace]]:
 
     scenes = _scenes(steps)
     yield "moved", _merged(background, *(_moved(scene, background, rng) for scene in scenes * _MOVES_PER_STEP))
+    # A host that was silent until the attack, at a site that may collect only one telling log of it.
+    for scene in scenes:
+        yield "alone", scene
+        for rule in dict.fromkeys(event.rule for event in scene if event.rule.tactics):
+            yield "alone", [event for event in scene if event.rule == rule]
     times = [event.time for event in background]
     for number in range(_EARLY_STARTS):
         start = rng.choice(times) if number % 2 else rng.uniform(times[0], times[-1])

@@ -185,7 +185,9 @@ def _platt(logits: Floats, validation: Examples) -> tuple[float, float]:
 
 def choose_threshold(scores: Floats, validation: Examples) -> float:
     """The cheapest mix of missed threats and noise, by attack step, by kind of false alarm and by volume."""
-    candidates = np.arange(0.05, 0.951, 0.01)
+    # Scores are calibrated for equally likely labels and threats are the rarer, so less than a half is never right.
+    # The top leaves room for an attack that looks less clear than those of the validation network.
+    candidates = np.arange(0.5, 0.801, 0.01)
     forwarded = scores[:, None] >= candidates
     threat = validation.threat
     missed = np.mean([1 - forwarded[validation.step == step].mean(0) for step in np.unique(validation.step[threat])], 0)

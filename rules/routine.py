@@ -161,6 +161,15 @@ def _keys(alert: Alert, actor: str) -> tuple[str, str]:
     return pattern, f"{pattern} {actor}" if actor else pattern
 
 
+def is_newcomer(alert: Alert, familiarity: Familiarity, site_age: float) -> bool:
+    """Whether who or what is acting calls for a person. The network sees neither accounts nor programs."""
+    named = familiarity.habit != familiarity.pattern
+    # After a logon, a thief's sudo looks just like the owner's.
+    if named and ("sudo" in alert.rule.groups or "su" in alert.rule.groups):
+        return True
+    return (named or bool(alert.facts.process)) and not familiarity.days and site_age > ESTATE_DAYS * DAY
+
+
 def _above(count: float, usual: float) -> bool:
     return count > 3 * usual + 10
 

@@ -9,6 +9,8 @@ _BEFORE_A_WORD = re.compile(r"\.(?=[^\W\d_]{2})")
 # Endings of files and of internal names that are not also top-level domains.
 _NO_DOMAIN = re.compile(
     r"(?i).*\.(exe|dll|sys|bat|cmd|ps1|vbs|js|msi|scr|lnk|ya?ml|csv|json|conf|log|txt|db|xml|local|internal|lan|corp)"
+    # Our own config keys.
+    r"|slack\.(leads|analysts|proxy|ca_file)|learning\.noise_budget|indexer\.(url|index|username|ca_file)"
 )
 _CALL = re.compile(r"(?i)@(?=channel|here|everyone)")
 

@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+from msgspec import structs
+
+from rules.routine import patterns
 from triage.lessons import sample_of, samples_under
-from triage.records import VERDICTS, Action, Decision, Incident, Sample
+from triage.records import VERDICTS, Action, Decision, Incident, Sample, Scope
 from triage.roles import Refusal
 from triage.store import Store
-from triage.store.outbox import AT_ONCE
+from triage.store.outbox import AT_ONCE, CONTEXT
 from triage.verdicts import standing
+from wazuh_integration.addresses import is_nowhere
 
 
 class Actor(NamedTuple):
@@ -48,6 +52,11 @@ def act_on_incident(
         text,
         actor.click,
     )
+    if kind == "threat":
+        # A standing card spans the estate, and does not say on which host the threat was.
+        keys = () if incident.standing else (*incident.hosts, *incident.sources)
+        habits = tuple((s.habit, s.subject) for s in incident.steps if s.priority > CONTEXT and s.seq <= last_seq)
+        action = structs.replace(action, scope=Scope(keys, habits))
     with store.transaction():
         if _record(store, action, actor, samples):
             store.outbox.queue_cards([(incident.id, route, AT_ONCE) for route in incident.routes], now)
@@ -60,6 +69,10 @@ def act_on_alert(store: Store, decision: Decision, kind: str, actor: Actor, now:
     action = Action(
         None, decision.seq, kind, actor.user, actor.name, now, alert_time, 0, decision.seq, 1, origin, actor.click
     )
+    if kind == "threat":
+        alert = decision.alert
+        keys = (alert.subject,) if is_nowhere(alert.source) else (alert.subject, alert.source)
+        action = structs.replace(action, scope=Scope(keys, ((patterns(alert)[1], alert.subject),)))
     samples = [sample_of(store, decision)]
     with store.transaction():
         _record(store, action, actor, samples)

@@ -13,6 +13,7 @@ class Evidence(Struct, frozen=True):
     """Everything that bears on an alert but its score."""
 
     sighting: Sighting
+    # For incidents: a late alert counts as now, and one that is far ahead at worst opens an incident of its own.
     now: float
     rule: LeadRule | None
     lapsed_rule: LeadRule | None
@@ -20,7 +21,7 @@ class Evidence(Struct, frozen=True):
     familiarity: Familiarity
     # Training covered this kind of alert, at this rate.
     grounds: bool
-    # The site is past its first days, and has never seen this account or program do this.
+    # The account or program is new to this, in a way that the network cannot see.
     newcomer: bool
     features: bytes
     window: bytes

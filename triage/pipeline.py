@@ -15,7 +15,7 @@ from model.scorer import Scorer
 from model.site_model import Case
 from rules.floors import Floors, Watch
 from rules.matching import compile_match
-from rules.routine import ESTATE_DAYS, Familiarity, Routine, patterns
+from rules.routine import Familiarity, Routine, is_newcomer, patterns
 from rules.sighting import Sighting
 from slack_bot.records import Message
 from triage import raw_alerts
@@ -29,7 +29,7 @@ from triage.site import Site
 from triage.store import TOTALS, Store
 from triage.verdicts import Feedback, feedback
 from wazuh_integration.alert import Alert
-from wazuh_integration.history import DAY, HOUR, Clock, History
+from wazuh_integration.history import HOUR, Clock, History
 from wazuh_integration.parser import NotAnAlert, parse
 
 BATCH = 2048
@@ -169,17 +169,16 @@ class Pipeline:
             if rule or alert.facts.posture
             else self._familiarity(sighting, now)
         )
-        detailed = familiarity.habit != familiarity.pattern or bool(alert.facts.process)
         barred = self._is_barred(familiarity.habit, alert.subject)
         return Evidence(
             sighting,
-            now,
+            max(now, alert.time),
             rule,
             lapsed,
             self._floors.observe(sighting, now, self._feedback.confirmed),
             structs.replace(familiarity, routine=False, surge=False) if barred else familiarity,
             self._grounds.observe(self._scorer.bundle.manifest.grounds, alert.rule, alert.host.key, features, now),
-            detailed and not familiarity.days and clock.age > ESTATE_DAYS * DAY,
+            is_newcomer(alert, familiarity, clock.age),
             features + (b"\1" if sighting.core else b"\0"),
             self._windows.push(alert.host.key, features, sighting.core, self._scorer.window),
         )

@@ -86,6 +86,15 @@ class Incident(Struct):
         return max(self.steps, key=lambda step: (step.priority, step.seq == self.round, step.shown.level, -step.seq))
 
 
+class Scope(Struct, frozen=True, omit_defaults=True):
+    """What a threat involved at the click. Its incident may grow afterwards."""
+
+    # Hosts and sources.
+    keys: tuple[str, ...] = ()
+    # Each with its host.
+    habits: tuple[tuple[str, str], ...] = ()
+
+
 class Action(Struct, frozen=True):
     """About an incident or, for a suppressed alert, about that alert. It covers the alerts up to `last_seq`."""
 
@@ -104,6 +113,7 @@ class Action(Struct, frozen=True):
     text: str
     # Slack's id for the click, so that a repeated delivery counts once.
     click: str
+    scope: Scope = Scope()
 
     def undone_by(self, undo: "Action") -> "Action":
         return structs.replace(undo, round=self.round, text=self.user)

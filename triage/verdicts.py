@@ -4,13 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from rules.routine import patterns
 from rules.sighting import Knowledge, Sighting
 from rules.suppression import LeadRule
 from triage.records import VERDICTS, Action
 from triage.store import Store
-from triage.store.outbox import CONTEXT
-from wazuh_integration.addresses import is_nowhere
 
 Target = tuple[int | None, int | None]
 
@@ -77,23 +74,11 @@ class Feedback:
 
 def feedback(store: Store) -> Feedback:
     result = Feedback()
-    for (number, seq), rounds in all_standing(store).items():
+    for (number, _), rounds in all_standing(store).items():
         if number is not None:
             result.closed[number] = max(rounds)
-        threats = [verdict for verdicts in rounds.values() if (verdict := current(verdicts)).kind == "threat"]
-        if not threats:
-            continue
-        threat, involved = threats[-1], []
-        if number is not None and (incident := store.incidents.get(number)):
-            involved = [] if incident.standing else [*incident.hosts, *incident.sources]
-            result.barred |= {
-                (s.habit, s.subject) for s in incident.steps if s.priority > CONTEXT and s.seq <= threat.last_seq
-            }
-        elif number is None:
-            for sample in store.actions.samples(None, seq):
-                alert = sample.decision.alert
-                involved = [alert.subject] if is_nowhere(alert.source) else [alert.subject, alert.source]
-                result.barred.add((patterns(alert)[1], alert.subject))
-        for key in involved:
-            result.confirmed[key] = max(result.confirmed.get(key, threat.alert_time), threat.alert_time)
+        for threat in (verdict for verdicts in rounds.values() for verdict in verdicts if verdict.kind == "threat"):
+            result.barred.update(threat.scope.habits)
+            for key in threat.scope.keys:
+                result.confirmed[key] = max(result.confirmed.get(key, threat.alert_time), threat.alert_time)
     return result

@@ -1,18 +1,17 @@
 """Saved alerts, in the forms in which people have them."""
 
 import gzip
+import json
 import re
 import sys
 import zlib
-from calendar import month_abbr
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any, cast
 
-import msgspec
-
+from wazuh_integration.entities import section
 from wazuh_integration.errors import InputError
 from wazuh_integration.parser import MAX_ALERT_BYTES
 
@@ -20,6 +19,9 @@ _MAX_DOCUMENT_BYTES = 256 * 1024 * 1024
 _BLANK = b" \t\r\n\xef\xbb\xbf"
 # An array, an indexer response, or an object spread over several lines.
 _DOCUMENT = re.compile(rb'\[\s*([{\]]|$)|\{\s*(\n|"(took|hits|_scroll_id|pit_id|timed_out)")')
+_FIRST_LINE_CUT_OFF = re.compile(rb'\{\s*\n\{"')
+_NOT_BLANK = re.compile(r"\S")
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _ARCHIVE = re.compile(r"(\d{4})/(\w{3})/ossec-alerts-(\d\d)(?:-(\d+))?\.json(\.gz)?$")
 
 
@@ -29,7 +31,7 @@ def read_lines(paths: Iterable[Path]) -> Iterator[bytes]:
         for file in _files_in(path) if path.is_dir() else [path]:
             try:
                 with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as stream:
-                    yield from _alerts_in(cast(BufferedReader, stream), file)
+                    yield from _alerts_in(BufferedReader(cast(Any, stream), 1 << 16), file)
             except (EOFError, zlib.error, gzip.BadGzipFile) as error:
                 raise InputError(f"{file}: the gzip file is damaged or cut off ({error}). Copy it again.") from None
             except OSError as error:
@@ -49,9 +51,9 @@ def bounded_lines(stream: IO[bytes]) -> Iterator[bytes]:
 def archive_order(path: Path) -> tuple[int, ...]:
     """Where one of Wazuh's `<year>/<Mon>/ossec-alerts-<day>[-<part>].json` belongs in time; empty for other files."""
     match = _ARCHIVE.search(path.absolute().as_posix())
-    if not match or match[2] not in month_abbr:
+    if not match or match[2] not in _MONTHS:
         return ()
-    return int(match[1]), list(month_abbr).index(match[2]), int(match[3]), int(match[4] or 0)
+    return int(match[1]), _MONTHS.index(match[2]), int(match[3]), int(match[4] or 0)
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -78,16 +80,23 @@ def _alerts_in(stream: BufferedReader, name: Path) -> Iterator[bytes]:
     if len(content) > _MAX_DOCUMENT_BYTES:
         raise InputError(f"{name}: a JSON document may be 256 MB at most. Save it with one alert a line.")
     try:
-        document = msgspec.json.decode(content.decode("utf-8-sig", "replace"))
-    except (msgspec.DecodeError, RecursionError) as error:
-        if b'\n{"' not in content:
-            raise InputError(
-                f"{name}: starts as one JSON document, but {error}. Save it with one alert a line."
-            ) from None
-        # One alert a line after all, of which the first is broken.
+        documents = list(_documents(content.decode("utf-8-sig", "replace")))
+    except (ValueError, RecursionError) as error:
+        if not _FIRST_LINE_CUT_OFF.match(content.lstrip(_BLANK)):
+            raise InputError(f"{name}: is broken JSON ({error}). Save it again, or with one alert a line.") from None
         yield from (line for line in content.splitlines() if line.strip(_BLANK))
         return
-    if isinstance(document, dict):
-        hits = document.get("hits")
-        document = hits.get("hits", []) if isinstance(hits, dict) else [document]
-    yield from map(msgspec.json.encode, document)
+    for document in documents:
+        hits = document.get("hits") if isinstance(document, dict) else None
+        if isinstance(hits, dict) and (document.get("timed_out") or section(document, "_shards").get("failed")):
+            raise InputError(f"{name}: the indexer marked this answer as partial. Run the search again.")
+        alerts = hits.get("hits") if isinstance(hits, dict) else document
+        yield from (json.dumps(alert).encode() for alert in (alerts if isinstance(alerts, list) else [document]))
+
+
+def _documents(text: str) -> Iterator[Any]:
+    """One after another, as `jq .` and a paged search write them."""
+    decode, end = json.JSONDecoder().raw_decode, 0
+    while start := _NOT_BLANK.search(text, end):
+        document, end = decode(text, start.start())
+        yield document

@@ -6,6 +6,7 @@ import os
 import time
 import zlib
 from collections import deque
+from contextlib import suppress
 from hashlib import sha256
 from io import BufferedIOBase
 from pathlib import Path
@@ -34,6 +35,10 @@ def _open(path: Path) -> BufferedIOBase:
     if path.suffix != ".gz" and not path.exists() and (packed := path.with_name(path.name + ".gz")).exists():
         path = packed
     return gzip.open(path) if path.suffix == ".gz" else path.open("rb")
+
+
+def _name(path: Path) -> str:
+    return str(path).removesuffix(".gz")
 
 
 def _head(start: bytes, offset: int) -> str:
@@ -70,15 +75,17 @@ def archives(path: Path, since: float) -> list[Path]:
 
 
 class Follower:
+    """The position is always that of the last line read, so a file with no line in it leaves no trace."""
+
     def __init__(self, path: Path, position: str = "") -> None:
         """Without a position it starts at the end."""
         self._path = path
         self._at = msgspec.json.decode(position, type=Position) if position else end_of(path)
-        self._file: BufferedIOBase | None = None
-        self._start = b""
-        self._live = self._finished = False
         self._waiting: deque[Path] = deque()
-        self._size = -1
+        self._visited: set[str] = set()
+        # The open file: whether it is alerts.json, its first bytes, how far it is read, and its size when last dry.
+        self._file: BufferedIOBase | None = None
+        self._live, self._start, self._offset, self._size = False, b"", 0, -1
         self.problem = ""
 
     def position(self) -> str:
@@ -90,80 +97,80 @@ class Follower:
     def take(self, most: int) -> list[bytes]:
         lines: list[bytes] = []
         try:
-            while not lines and (self._file or self._open_next()) and self._read(lines, most):
+            while not lines and self._read(self._file or self._open_next(), lines, most):
                 self._close()
             self.problem = ""
-        except FileNotFoundError:
-            # For an instant at midnight there is no such file.
-            self._waiting.clear()
-            self.problem = f"{self._path} does not exist. Check `alerts_log`, and that Wazuh writes JSON alerts."
         except OSError as error:
-            self.problem = f"{error.filename or self._path}: {error.strerror}. Run install.sh again to grant access."
             self._close()
             self._waiting.clear()
+            if isinstance(error, FileNotFoundError):
+                self.problem = f"{self._path} does not exist. Check `alerts_log`, and that Wazuh writes JSON alerts."
+            else:
+                self.problem = (
+                    f"{error.filename or self._path}: {error.strerror}. Run install.sh again to grant access."
+                )
         return lines
 
     def _close(self) -> None:
         if self._file:
             self._file.close()
-        self._file, self._size = None, -1
+        self._file = None
 
-    def _is_current(self, path: Path) -> bool:
+    def _holds_position(self, path: Path) -> bool:
         try:
             with _open(path) as file:
                 return self._at.offset > 0 and _head(file.read(_HEAD_BYTES), self._at.offset) == self._at.head
         except (*_DAMAGED, FileNotFoundError):
             return False
 
-    def _open_next(self) -> bool:
-        """The file that the position is in or, once that is finished, the one after it."""
-        if not self._waiting:
-            files = [] if self._is_current(self._path) else archives(self._path, self._at.modified - 1)
-            place = next((n for n, file in enumerate(files) if self._is_current(file)), None)
-            self._waiting.extend(files[0 if place is None else place + self._finished :])
+    def _open_next(self) -> BufferedIOBase:
+        """The file that the position is in, then each later archive, then alerts.json."""
+        if not self._waiting and not self._holds_position(self._path):
+            files = archives(self._path, self._at.modified - 1)
+            place = next((n for n, file in enumerate(files) if self._holds_position(file)), 0)
+            self._waiting.extend(file for file in files[place:] if _name(file) not in self._visited)
         self._live = not self._waiting
         path = self._path if self._live else self._waiting.popleft()
-        resumes = self._is_current(path) and (not self._live or path.stat().st_size >= self._at.offset)
-        self._file, self._finished = _open(path), False
-        if not resumes:
-            self._at = Position(modified=self._at.modified)
-        try:
-            self._start = self._file.read(min(self._at.offset, _HEAD_BYTES))
-            self._file.seek(self._at.offset)
-        except _DAMAGED:
-            self._start = b""
-        return True
+        self._file = file = _open(path)
+        self._start, self._offset, self._size = b"", 0, -1
+        if self._live:
+            self._visited.clear()
+        else:
+            self._visited.add(_name(path))
+        with suppress(*_DAMAGED):
+            start = file.read(min(self._at.offset, _HEAD_BYTES))
+            truncated = self._live and os.fstat(file.fileno()).st_size < self._at.offset
+            if _head(start, self._at.offset) == self._at.head and not truncated:
+                self._start, self._offset = start, self._at.offset
+            file.seek(self._offset)
+        return file
 
-    def _read(self, lines: list[bytes], most: int) -> bool:
+    def _read(self, file: BufferedIOBase, lines: list[bytes], most: int) -> bool:
         """Returns whether this file is done with."""
-        assert self._file
-        file, at, closed = self._file, self._at, not self._live
-        status = os.fstat(file.fileno())
+        status, closed = os.fstat(file.fileno()), not self._live
         if self._live:
             # Looked at before reading, so that what was written just before the rotation is still read.
             closed = self._path.exists() and self._path.stat().st_ino != status.st_ino
-            if status.st_size < at.offset or os.pread(file.fileno(), len(self._start), 0) != self._start:
-                self._at.offset *= not self._is_current(self._path)
+            if status.st_size < self._offset or os.pread(file.fileno(), len(self._start), 0) != self._start:
                 return True
             if status.st_size == self._size and not closed:
                 return False
-        end = at.offset + _BATCH_BYTES
-        while len(lines) < most and at.offset < end:
+        begin, dry = self._offset, False
+        while not dry and len(lines) < most and self._offset < begin + _BATCH_BYTES:
             line, length, whole = self._next_line(file)
-            if not length or not (whole or closed):
-                self._size, self._finished = status.st_size, closed
-                if self._live:
-                    file.seek(at.offset)
-                break
-            self._start += line[: _HEAD_BYTES - len(self._start)]
-            at.offset += length
-            if line.strip():
-                lines.append(line)
-        at.head = _head(self._start, at.offset)
-        # An archive's own time is that of its compression, which may be later than the end of the next one.
-        if self._live:
-            at.modified = status.st_mtime
-        return self._finished
+            if dry := not length or not (whole or closed):
+                self._size = status.st_size
+            else:
+                self._start += line[: _HEAD_BYTES - len(self._start)]
+                self._offset += length
+                lines += [line] if line.strip() else []
+        if dry and self._live:
+            file.seek(self._offset)
+        if self._offset > begin:
+            # An archive's own time is that of its compression, which may be later than the end of the next one.
+            modified = status.st_mtime if self._live else self._at.modified
+            self._at = Position(_head(self._start, self._offset), self._offset, modified)
+        return dry and closed
 
     def _next_line(self, file: BufferedIOBase) -> tuple[bytes, int, bool]:
         """As much of the line as the parser needs, its length, and whether it has its end."""

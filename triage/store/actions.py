@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import structs
 
-from triage.records import Action, Decision, Sample
+from triage.records import Action, Decision, Sample, Scope
 from triage.store.database import Database
 from wazuh_integration.alert import Alert
 
@@ -18,10 +18,10 @@ class Actions:
 
     def add(self, action: Action) -> bool:
         """False if this click is already stored."""
-        marks = ", ".join("?" * len(Action.__struct_fields__))
+        row = *structs.astuple(action)[:-1], msgspec.json.encode(action.scope).decode()
         return (
             self._db.write(
-                f"INSERT OR IGNORE INTO actions ({_FIELDS}) VALUES ({marks})", *structs.astuple(action)
+                f"INSERT OR IGNORE INTO actions ({_FIELDS}) VALUES ({', '.join('?' * len(row))})", *row
             ).rowcount
             > 0
         )
@@ -30,10 +30,8 @@ class Actions:
         return int(self._db.value("SELECT max(id) FROM actions") or 0)
 
     def _select(self, where: str, *values: object) -> list[Action]:
-        return [
-            Action(*row)
-            for row in self._db.run(f"SELECT {_FIELDS} FROM actions WHERE {where} ORDER BY id", *values).fetchall()
-        ]
+        rows = self._db.run(f"SELECT {_FIELDS} FROM actions WHERE {where} ORDER BY id", *values).fetchall()
+        return [Action(*(*row, msgspec.json.decode(scope, type=Scope))) for *row, scope in rows]
 
     def about(self, incident: int | None, alert: int | None = None) -> list[Action]:
         return self._select("incident IS ? AND alert IS ?", incident, alert)

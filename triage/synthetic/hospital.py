@@ -13,7 +13,7 @@ DAYS = 10
 START = 1_772_409_600  # A Monday at midnight, UTC.
 INVENTORY = """name,match,core
 PACS,pacs-*,yes
-EHR portal,portal-waf,yes
+EHR portal WAF,portal-waf,yes
 Medical device gateway,devices-gw,yes
 Cloud storage gateway,storage-gw,no
 Wards,10.30.0.0/16,no

@@ -22,7 +22,7 @@ CREATE TABLE alerts (
     account TEXT NOT NULL,
     facts BLOB NOT NULL,
     circumstances INTEGER NOT NULL,
-    features BLOB NOT NULL,
+    features BLOB NOT NULL, -- without those that follow from the rule
     days INTEGER NOT NULL,
     forwarded INTEGER NOT NULL,
     reason TEXT NOT NULL,
@@ -81,7 +81,8 @@ CREATE TABLE actions (
     last_seq INTEGER NOT NULL,
     count INTEGER NOT NULL,
     text TEXT NOT NULL,
-    click TEXT NOT NULL UNIQUE
+    click TEXT NOT NULL UNIQUE,
+    scope TEXT NOT NULL
 );
 CREATE INDEX actions_by_incident ON actions (incident);
 

@@ -1,0 +1,50 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from model.bundle import DEFAULT_BUNDLE, load_bundle
+from model.runtime import CUDA
+from model.scorer import Scorer
+from tests.support import scorer
+from wazuh_integration.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("name", "edit", "named"),
+    [
+        ("network.onnx", lambda content: content + b"\0", "network.onnx"),
+        ("weights.npz", lambda content: content[:-1], "weights.npz"),
+        ("manifest.json", lambda content: content[:99], "manifest.json"),
+        ("manifest.json", lambda content: json.dumps(json.loads(content) | {"format": 99}).encode(), "`format` is 99"),
+        ("manifest.json", lambda content: json.dumps(json.loads(content) | {"threshold": 7}).encode(), "threshold"),
+        ("manifest.json", lambda content: content.replace(b'"level"', b'"other"'), "`features`"),
+    ],
+)
+def test_a_bad_bundle_is_named(tmp_path, name, edit, named):
+    shutil.copytree(DEFAULT_BUNDLE, tmp_path / "b")
+    (tmp_path / "b" / name).write_bytes(edit((DEFAULT_BUNDLE / name).read_bytes()))
+    with pytest.raises(InputError, match=named):
+        load_bundle(tmp_path / "b")
+
+
+def test_demanding_cuda_fails_loudly_without_it():
+    if Scorer(scorer().bundle, "auto").provider == CUDA:
+        pytest.skip("this machine has CUDA")
+    with pytest.raises(InputError, match="`device` is cuda"):
+        Scorer(scorer().bundle, "cuda")
+
+
+def test_telemetry_is_off_before_the_runtime_loads():
+    spy = """
+import os, sys
+sys.addaudithook(lambda event, args: event == "import" and args[0] == "onnxruntime" and print(os.environ["ORT_DISABLE_TELEMETRY"]))
+import triage.cli
+"""
+    assert (
+        subprocess.check_output([sys.executable, "-c", spy], env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"}, text=True)
+        == "1\n"
+    )

@@ -1,0 +1,106 @@
+import json
+
+import pytest
+
+from rules.assets import load_inventory
+from tests.support import T0, WEB, Bench, cli, novel
+from triage.synthetic import alerts
+from triage.synthetic.alerts import Agent, raised
+from wazuh_integration.errors import InputError
+
+CLEAN = "name,match,core\nPACS,pacs-*,yes\nImaging,10.20.0.0/16,yes\nLab,label:role=lab,yes\nWeb,web-1,no\n"
+
+
+def loaded(tmp_path, content, name="assets.csv"):
+    (tmp_path / name).write_bytes(content.encode())
+    return load_inventory(tmp_path / name).assets
+
+
+def test_the_prior_goes_by_host_source_destination_and_label(tmp_path):
+    site = Bench(tmp_path, {"assets.csv": CLEAN}, assets="assets.csv")
+    labelled = novel(1) | {"agent": {"id": "009", "name": "x", "labels": {"role": "Lab"}}}
+    core = [
+        (novel(1), Agent("002", "PACS-01.example.org", "")),
+        (novel(1), Agent("000", "ct", "10.20.1.1")),
+        (alerts.web_error("10.20.0.9"), WEB),
+        (alerts.suricata("s", "10.0.0.1", "10.20.0.9"), WEB),
+        (labelled, WEB),
+    ]
+    assert [site.one(*case).prior for case in [*core, (novel(1), WEB)]] == [1.2] * 5 + [0.8]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", " , "),
+        "Our assets,,\n,,\n" + CLEAN.replace("name,match,core", "Name,MATCH,Core") + ",,\n\n",
+        CLEAN.replace("yes", "TRUE").replace(",no", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+    ],
+    ids=range(7),
+)
+def test_as_spreadsheets_save_it(tmp_path, content):
+    assert loaded(tmp_path, content) == loaded(tmp_path, CLEAN)
+
+
+def test_yaml_gives_the_same(tmp_path):
+    rows = (line.split(",") for line in CLEAN.splitlines()[1:])
+    text = "".join(f"- name: {name}\n  match: {match}\n  core: {core}\n" for name, match, core in rows)
+    assert loaded(tmp_path, text, "assets.yaml") == loaded(tmp_path, CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (CLEAN.replace("no\n", "maybe\n"), "line 5: `core` is 'maybe'"),
+        (CLEAN.replace("/16", "/66"), "line 3: `match`"),
+        (CLEAN.replace("=lab", ""), "label:role=pacs"),
+        ("host,important\na,yes\n", "no header row"),
+    ],
+)
+def test_a_mistake_names_file_line_and_field(tmp_path, content, message):
+    with pytest.raises(InputError, match=f"assets.csv.*{message}"):
+        loaded(tmp_path, content)
+
+
+def test_a_draft_proposes_core_systems_loads_again_and_checks_clean(tmp_path):
+    kerberos = alerts.windows(1, 3, "Ticket", 4768)
+    to_pacs = alerts.event(
+        2, 3, "Allowed", "firewall", srcip="10.0.0.3", dstip="10.9.9.9", dstport="11112", action="accept"
+    )
+    names = ["srvpacs01", "lab-2", "label-printer", "=cmd|' /C calc'!A0", "a,b[1]"]
+    lines = [raised(novel(1), Agent(f"01{n}", name, ""), T0) for n, name in enumerate(names)]
+    (history := tmp_path / "alerts.json").write_bytes(
+        b"\n".join([*lines, raised(kerberos, Agent("020", "s7", "10.1.1.1"), T0), raised(to_pacs, WEB, T0)])
+    )
+    cli("assets", "init", history, "--out", draft := tmp_path / "draft.csv")
+    assert {asset.name for asset in load_inventory(draft).assets if asset.core} == {
+        "PACS srvpacs01",
+        "Laboratory lab-2",
+        "Domain controller s7",
+        "PACS 10.9.9.9",
+    }
+    assert not any(
+        cell.startswith("=") for line in draft.read_text().splitlines() for cell in line.replace('"', "").split(",")
+    )
+    assert "Every host is matched" in cli("assets", "check", history, "--assets", draft)
+    (tmp_path / "assets.csv").write_text(CLEAN)
+    gaps = cli("assets", "check", history, "--assets", tmp_path / "assets.csv")
+    assert "unmatched host: lab-2 (1 alerts), likely core" in gaps
+    assert "unused entry: Imaging" in gaps
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        json.dumps({"data": {"affected_items": [{"id": "001", "name": "ehr-db", "ip": "10.1.1.1"}]}}),
+        "Wazuh agent_control. List of available agents:\n   ID: 001, Name: ehr-db, IP: 10.1.1.1, Active\n",
+        '"ID","Name","IP address"\n"001","ehr-db","10.1.1.1"\n',
+    ],
+)
+def test_a_draft_from_wazuhs_agent_list(tmp_path, listing):
+    (tmp_path / "agents").write_text(listing)
+    assert 'EHR ehr-db,"ehr-db, 10.1.1.1",yes' in cli("assets", "init", "--agents", tmp_path / "agents")

@@ -1,0 +1,93 @@
+import pytest
+
+from tests.support import Bench, cli, novel
+from triage.synthetic import alerts
+from triage.synthetic.alerts import Agent, event
+from triage.synthetic.hospital import INVENTORY
+
+SOURCES = ("firewall", "WAF", "endpoint security", "medical device gateway", "DICOM audit", "cloud storage gateway")
+CASES = [
+    (
+        "port scan",
+        "firewall",
+        event(
+            40601,
+            10,
+            "Network scan from same source ip.",
+            "firewall recon",
+            ["Discovery"],
+            ["T1046"],
+            srcip="203.0.113.1",
+        ),
+    ),
+    (
+        "lateral movement",
+        "endpoint security",
+        alerts.windows(
+            92650,
+            12,
+            "New Windows Service Created to start from windows root path",
+            7045,
+            "",
+            ["Lateral Movement"],
+            ["T1021.002", "T1569.002"],
+        ),
+    ),
+    ("encrypted payload spread", "endpoint security", alerts.file_dropped(r"C:\\a.exe", r"C:\\Windows\\Temp\\b.exe")),
+    (
+        "traffic injection",
+        "WAF",
+        event(30411, 7, "ModSecurity: Rejected a query", "apache web modsecurity", srcip="203.0.113.1"),
+    ),
+    (
+        "data leakage",
+        "DICOM audit",
+        alerts.dicom_audit(119004, 5, "DICOM audit: data exported", "dicom_export", "10.0.0.1"),
+    ),
+    (
+        "malicious macro",
+        "endpoint security",
+        alerts.windows(
+            92156, 12, "Office application loaded vbeui.dll module", 7, "sysmon", ["Execution"], ["T1059.005"]
+        ),
+    ),
+    (
+        "DICOM configuration change",
+        "DICOM audit",
+        alerts.dicom_audit(119002, 10, "DICOM audit: configuration changed", "dicom_config_changed", "10.0.0.1"),
+    ),
+    ("password brute force", "medical device gateway", alerts.ssh_brute_force("10.0.0.1")),
+    (
+        "cloud sync",
+        "cloud storage gateway",
+        event(
+            91700,
+            5,
+            "Office 365: FileSyncUploadedFull",
+            "office365 SharePointFileOperation",
+            office365={"Operation": "FileSyncUploadedFull"},
+        ),
+    ),
+]
+
+
+@pytest.mark.parametrize(("kind", "source", "body"), CASES, ids=[case[0] for case in CASES])
+def test_each_kind_and_source_is_on_the_card(tmp_path, kind, source, body):
+    site = Bench(tmp_path, {"assets.csv": INVENTORY}, assets="assets.csv")
+    site.one(body, Agent("004", "devices-gw" if "medical" in source else "host", ""))
+    fields = dict(site.card(1).fields)
+    assert fields["Likely"] == kind
+    assert fields["Rule"].endswith(f"from {source}")
+
+
+def test_a_site_edits_a_next_step(tmp_path):
+    site = Bench(tmp_path, {"kinds.yaml": "- {kind: other, next_step: Ring 4711.}"}, attack_kinds="kinds.yaml")
+    assert site.card(site.one(novel(1)).incident).next_step == "Ring 4711."
+
+
+def test_the_demo_shows_them_all_and_says_that_it_is_synthetic():
+    shown = cli("demo")
+    assert shown.startswith("This data is synthetic")
+    assert all(f"Likely: {kind}" in shown for kind, *_ in CASES)
+    assert all(f"from {source}" in shown for source in SOURCES)
+    assert "9 of 9 (4.7%" in shown

@@ -1,0 +1,263 @@
+"""A strict local Slack: the Web API and Socket Mode, with Slack's size and rate limits."""
+
+import json
+import queue
+import threading
+import time
+from collections import defaultdict, deque
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import count
+from urllib.parse import parse_qsl, urlsplit
+
+from slack_sdk.errors import SlackObjectFormationError
+from slack_sdk.models.blocks import Block
+from slack_sdk.models.views import View
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.server import serve
+
+BOT_TOKEN, APP_TOKEN, TEAM, CHANNEL = "xoxb-test-bot-secret", "xapp-test-app-secret", "T1", "C1"
+ANALYST, LEAD = "UANALYST", "ULEAD"
+
+
+class Refused(Exception):
+    pass
+
+
+def walk(value):
+    if isinstance(value, dict):
+        yield value
+    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        yield from walk(item)
+
+
+def text_of(message):
+    """Everything that a reader sees."""
+    return "\n".join(part["text"] for part in walk(message) if isinstance(part.get("text"), str))
+
+
+def buttons_of(message):
+    return [part for part in walk(message.get("blocks")) if part.get("type") == "button"]
+
+
+def check_blocks(blocks, most=50):
+    if len(json.dumps(blocks)) > 11_000:
+        raise Refused("msg_blocks_too_long")
+    try:
+        for block in Block.parse_all(blocks):
+            block.to_dict()
+    except (SlackObjectFormationError, AttributeError):
+        raise Refused("invalid_blocks") from None
+    for block in blocks:
+        actions = [part["action_id"] for part in walk(block) if "action_id" in part]
+        empty = any(part.get("text") == "" or part.get("elements") == [] for part in walk(block))
+        long_field = any(len(field["text"]) > 2000 for field in block.get("fields", ()))
+        if len(blocks) > most or empty or long_field or len(set(actions)) < len(actions):
+            raise Refused("invalid_blocks")
+
+
+class StandIn:
+    def __init__(self, clock=time.time):
+        self.clock = clock
+        self.channels, self.groups = {CHANNEL, "C2"}, {}
+        self.scopes = "chat:write,commands"
+        self.posts, self.updates, self.whispers, self.views, self.calls = [], [], [], [], []
+        self.messages, self.rate_limited, self.malformed = {}, 0, []
+        # By method: an error word, an HTTP status, "drop" or "accept and drop", each for one call.
+        self.failures = defaultdict(deque)
+        self.always, self.delay = {}, 0
+        self._lock, self._numbers = threading.Lock(), count(1)
+        self._last_post, self._update_times, self._triggers = {}, deque(), {}
+        self._socket, self._acks = None, defaultdict(queue.Queue)
+        self.connections = 0
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+        self._websocket = serve(self._talk, "127.0.0.1", 0, ping_interval=None, close_timeout=0.1)
+        threading.Thread(target=self._http.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(target=self._websocket.serve_forever, daemon=True).start()
+        self.base = f"http://127.0.0.1:{self._http.server_port}"
+        self.url = f"{self.base}/api/"
+
+    def close(self):
+        self._http.shutdown()
+        self._http.server_close()
+        self._websocket.shutdown()
+
+    @property
+    def cards(self):
+        """As they stand now."""
+        return [
+            self.messages[post["ts"]]
+            for post in self.posts
+            if post["text"].startswith("Incident ") and post["ts"] in self.messages
+        ]
+
+    @property
+    def everything(self):
+        return json.dumps([body for _, body in self.calls], ensure_ascii=False)
+
+    def _handler(self):
+        slack = self
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self):
+                raw = self.rfile.read(int(self.headers.get("Content-Length", 0))).decode()
+                body = json.loads(raw) if "json" in self.headers.get("Content-Type", "") else dict(parse_qsl(raw))
+                time.sleep(slack.delay)
+                with slack._lock:
+                    method = urlsplit(self.path).path.rpartition("/")[2]
+                    status, answer = slack._answer(method, body, self.headers.get("Authorization", ""))
+                if status:
+                    content = b"<html>down</html>" if status >= 500 else json.dumps(answer).encode()
+                    with suppress(OSError):
+                        self.send_response(status)
+                        self.send_header("Content-Type", "text/html" if status >= 500 else "application/json")
+                        self.send_header("Content-Length", str(len(content)))
+                        self.send_header("X-OAuth-Scopes", slack.scopes)
+                        if status == 429:
+                            self.send_header("Retry-After", str(answer.get("wait", 1)))
+                        self.end_headers()
+                        self.wfile.write(content)
+
+            def log_message(self, *_):
+                pass
+
+        return Handler
+
+    def _answer(self, method, body, authorization):
+        self.calls.append((method, body))
+        failure = self.failures[method].popleft() if self.failures[method] else self.always.get(method)
+        if failure == "drop":
+            return None, None
+        if isinstance(failure, int):
+            return failure, {"ok": False, "error": "ratelimited", "wait": self.always.get("Retry-After", 1)}
+        try:
+            token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
+            if method != "respond" and authorization != f"Bearer {token}":
+                raise Refused("invalid_auth")
+            if failure not in (None, "accept and drop"):
+                raise Refused(failure)
+            answer = getattr(self, "_" + method.replace(".", "_"))(body) or {}
+        except Refused as error:
+            if failure is None and str(error) in ("invalid_blocks", "msg_blocks_too_long", "msg_too_long", "no_text"):
+                self.malformed.append(body)
+            self.rate_limited += failure is None and str(error) == "ratelimited"
+            return 429 if str(error) == "ratelimited" else 200, {"ok": False, "error": str(error)}
+        return (None, None) if failure else (200, {"ok": True, **answer})
+
+    def _check(self, body):
+        if body["channel"] not in self.channels:
+            raise Refused("not_in_channel")
+        if not body.get("text"):
+            raise Refused("no_text")
+        if len(body["text"]) > 4000:
+            raise Refused("msg_too_long")
+        check_blocks(body.get("blocks", []))
+
+    def _chat_postMessage(self, body):
+        self._check(body)
+        if self.clock() - self._last_post.get(body["channel"], 0) < 1:
+            raise Refused("ratelimited")
+        self._last_post[body["channel"]] = self.clock()
+        message = body | {"ts": f"1700000000.{next(self._numbers):06d}", "at": self.clock()}
+        self.messages[message["ts"]] = message
+        self.posts.append(message)
+        return {"channel": body["channel"], "ts": message["ts"]}
+
+    def _chat_update(self, body):
+        self._check(body)
+        if body["ts"] not in self.messages:
+            raise Refused("message_not_found")
+        while self._update_times and self.clock() - self._update_times[0] >= 60:
+            self._update_times.popleft()
+        if len(self._update_times) >= 50:
+            raise Refused("ratelimited")
+        self._update_times.append(self.clock())
+        self.messages[body["ts"]] = body
+        self.updates.append(body)
+
+    def _chat_postEphemeral(self, body):
+        self._check(body)
+        self.whispers.append(body)
+
+    def _respond(self, body):
+        check_blocks(body.get("blocks", []))
+        self.whispers.append(body)
+
+    def _views_open(self, body):
+        if time.time() - self._triggers.pop(body["trigger_id"], 0) > 3:
+            raise Refused("expired_trigger_id")
+        return self._views_update(body | {"view_id": f"V{next(self._numbers)}"})
+
+    def _views_update(self, body):
+        View(**body["view"]).to_dict()
+        check_blocks(body["view"]["blocks"], 100)
+        self.views.append(body["view"] | {"id": body["view_id"]})
+        return {"view": self.views[-1]}
+
+    def _auth_test(self, body):
+        return {"team_id": TEAM, "user_id": "UBOT"}
+
+    def _usergroups_users_list(self, body):
+        return {"users": self.groups[body["usergroup"]]}
+
+    def _apps_connections_open(self, body):
+        return {"url": f"ws://127.0.0.1:{self._websocket.socket.getsockname()[1]}/link?ticket=1"}
+
+    def _talk(self, socket):
+        socket.send(json.dumps({"type": "hello", "num_connections": 1}))
+        self._socket = socket
+        self.connections += 1
+        with suppress(ConnectionClosed):
+            for frame in socket:
+                ack = json.loads(frame)
+                self._acks[ack["envelope_id"]].put(ack)
+
+    def refresh(self):
+        self._socket.send(json.dumps({"type": "disconnect", "reason": "refresh_requested"}))
+
+    def send(self, kind, payload):
+        """Returns once it is acknowledged, and fails after Slack's three seconds."""
+        envelope, trigger = f"E{next(self._numbers)}", f"trigger{next(self._numbers)}"
+        self._triggers[trigger], acks = time.time(), self._acks[envelope]
+        payload = {"trigger_id": trigger} | payload
+        self._socket.send(
+            json.dumps({"envelope_id": envelope, "type": kind, "payload": payload, "accepts_response_payload": True})
+        )
+        return acks.get(timeout=3)
+
+    def _sender(self, user, team):
+        return {"user": {"id": user, "username": user[1:].lower(), "team_id": team}, "team": {"id": TEAM}}
+
+    def click(self, message, label, user=ANALYST, team=TEAM, stamp=None):
+        button = next(button for button in buttons_of(message) if button["text"]["text"] == label)
+        action = {
+            "type": "button",
+            "action_id": button["action_id"],
+            "value": button.get("value"),
+            "action_ts": stamp or str(time.time()),
+        }
+        place = {"channel": {"id": message.get("channel", CHANNEL)}, "response_url": f"{self.base}/respond"}
+        return self.send(
+            "interactive", {"type": "block_actions", "actions": [action], **place, **self._sender(user, team)}
+        )
+
+    def submit(self, view, user=ANALYST, **answers):
+        values = {}
+        for block in (block for block in view["blocks"] if block["type"] == "input"):
+            element, name = block["element"], block["block_id"]
+            chosen = (
+                {"selected_option": {"value": answers.get(name, element["initial_option"]["value"])}}
+                if "options" in element
+                else None
+            )
+            values[name] = {element["action_id"]: chosen or {"value": answers[name]}}
+        return self.send(
+            "interactive",
+            {"type": "view_submission", "view": view | {"state": {"values": values}}, **self._sender(user, TEAM)},
+        )
+
+    def command(self, text, user=ANALYST, team=TEAM):
+        who = {"user_id": user, "user_name": user[1:].lower(), "team_id": team, "channel_id": "D-elsewhere"}
+        return self.send(
+            "slash_commands", {"command": "/triage", "text": text, "response_url": f"{self.base}/respond", **who}
+        )
