@@ -15,7 +15,10 @@ class WeightedForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """`class_shares` has each class's share of the first sampling weight, by label; by default they are equal.
 
     `small_class_boost` is the paper's alpha for the smallest class. It falls to 1 for the largest.
-    `min_error` bounds a tree's say, which eq. 11 makes infinite for a flawless one.
+    `min_error` bounds a tree's say, which eq. 11 makes infinite for a flawless one. The default is high
+    because full-grown trees are nearly flawless on their own data, and strong reweighting then chases a few outliers.
+    `max_samples` is the number of draws for each tree. By default it is small where a class is rare, so that the trees
+    generalise from its few rows instead of fencing each one in.
     """
 
     def __init__(
@@ -24,7 +27,7 @@ class WeightedForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         *,
         class_shares: dict[Any, float] | None = None,
         small_class_boost: float = 1.05,
-        min_error: float = 0.05,
+        min_error: float = 0.4,
         max_depth: int | None = None,
         min_samples_leaf: int = 1,
         max_features: Any = "sqrt",
@@ -53,9 +56,10 @@ class WeightedForest(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         smallness = np.log(sizes.max() / sizes)
         alpha = (self.small_class_boost ** (smallness / (smallness.max() or 1)))[labels]
 
+        draws = min(self.max_samples or max(20 * sizes.min(), 1000), len(y))
         self.estimators_, says = [], []
         for _ in range(self.n_estimators):
-            drawn = rng.multinomial(min(self.max_samples or len(y), len(y)), weights)
+            drawn = rng.multinomial(draws, weights)
             tree = DecisionTreeClassifier(
                 max_depth=self.max_depth,
                 min_samples_leaf=self.min_samples_leaf,

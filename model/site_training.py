@@ -77,8 +77,13 @@ def _others(record: Record, case: Case, cleared: bool) -> Record:
     return structs.replace(record, cleared=record.cleared - 1, hours=hours)
 
 
+def rows_of(alerts: int, turn: int) -> list[int]:
+    """Which of an incident's alerts stand for it: the first, the last, and others that change from turn to turn."""
+    return [0, alerts - 1, *((turn + n * alerts // 2) % alerts for n in range(ROWS_PER_INCIDENT - 2))]
+
+
 def _site_rows(incidents: Sequence[Judged], memory: Memory, scorer: Scorer) -> list[list[float]]:
-    picks = [(each, n * len(each.cases) // ROWS_PER_INCIDENT) for each in incidents for n in range(ROWS_PER_INCIDENT)]
+    picks = [(each, n) for turn, each in enumerate(incidents) for n in rows_of(len(each.cases), turn)]
     rows = []
     for (incident, n), score in zip(picks, scorer.scores([each.windows[n] for each, n in picks]), strict=True):
         case = incident.cases[n]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from math import exp
+from math import exp, inf
 
 from msgspec import Struct
 
@@ -81,6 +81,7 @@ class _Suspicion(Struct, array_like=True):
     since: float | None = None
     shown: dict[str, int] = {}
     causes: list[str] = []
+    grave: float = -inf
 
 
 class Watch:
@@ -91,7 +92,7 @@ class Watch:
     def __init__(self, history: History) -> None:
         self._hosts = history.table("watch", _Suspicion)
 
-    def start(self, alert: Alert, pattern: str, now: float) -> None:
+    def start(self, alert: Alert, pattern: str, now: float, grave: bool) -> None:
         """Each new cause brings its own context. One that merely goes on only prolongs the watch."""
         suspicion = self._hosts[alert.subject]
         if suspicion.since is None or abs(now - suspicion.since) > WATCH_S:
@@ -99,13 +100,18 @@ class Watch:
         if pattern not in suspicion.causes:
             suspicion.causes, suspicion.shown = [*suspicion.causes[-self._CAUSES :], pattern], {}
         suspicion.since = now
+        # One unfamiliar alert is everyday life. An intrusion trips several, or a floor or the score.
+        if grave or len(suspicion.causes) > 1:
+            suspicion.grave = now
 
     def shows(self, alert: Alert, familiarity: Familiarity, now: float) -> bool:
-        """The first few of each pattern for half an hour, and for a day those only other hosts have made routine."""
+        """The first few of each pattern for half an hour. After a grave cause, for a day, those with a MITRE tactic
+        that only other hosts have made routine."""
         suspicion = self._hosts[alert.subject]
         if suspicion.since is None:
             return False
-        if abs(now - suspicion.since) > (DAY if familiarity.routine and not familiarity.days_here else WATCH_S):
+        foreign = familiarity.routine and not familiarity.days_here and alert.rule.tactics
+        if abs(now - suspicion.since) > WATCH_S and not (foreign and abs(now - suspicion.grave) <= DAY):
             return False
         count = suspicion.shown.get(familiarity.pattern, 0)
         if count < self._EACH and len(suspicion.shown) < self._PATTERNS:

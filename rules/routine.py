@@ -20,7 +20,7 @@ ESTATE_DAYS, HOST_DAYS, ACCOUNT_DAYS = 3, 5, 3
 _DAY_S = 21 * HOUR
 _FORGOTTEN_AFTER_S = 45 * DAY
 _PEAKS_KEPT = 14
-_REMOTE_DESKTOP = "10"
+_REMOTE_DESKTOP, _CONSOLE = "10", ("2", "7", "11")
 # Per-user services, updaters and drivers carry a version or a random suffix.
 _SERIAL = re.compile(r"(?=[0-9a-f]{0,15}\d)[0-9a-f]{5,}|\d+(?:\.\d+)+|\d{3,}")
 
@@ -105,6 +105,8 @@ class _Estate(Struct, array_like=True):
     accounts: _Witnesses = field(default_factory=_Witnesses)
     # How many hosts start on the pattern in an hour.
     spread: _Rate = field(default_factory=_Rate)
+    # Days on which a well-known account showed it at a console that was new to it.
+    visits: _Days = field(default_factory=_Days)
 
 
 class _Habit(Struct, array_like=True):
@@ -201,6 +203,13 @@ class Routine:
                 self._days[f"{account} {host}"].tick(now)
             # A remote session on a new host is how intruders move, so it is routine only for those who always roam.
             roams = known.arrivals.earlier >= ESTATE_DAYS
+            # Staff share the computers of a ward, and nobody reaches a console over the network.
+            visiting = False
+            if alert.facts.logon_type in _CONSOLE and is_nowhere(alert.source):
+                (anywhere := self._days[account]).tick(now)
+                visiting = anywhere.earlier >= ACCOUNT_DAYS
+                if visiting and not home.earlier:
+                    estate.visits.tick(now)
             if local.began is None:
                 known.arrivals.tick(now)
             new_day, earned = local.tick(now), known.hosts.add(now, host)
@@ -209,6 +218,7 @@ class Routine:
                 here >= HOST_DAYS
                 or (hosts.enough and (here > 0 or roams or not remote))
                 or (routine and estate.accounts.enough and home.earlier >= ACCOUNT_DAYS and not remote)
+                or (routine and visiting and estate.visits.earlier >= ESTATE_DAYS)
             )
 
         surge = False

@@ -1,5 +1,7 @@
 """The path of an alert. The service, replay, warm-up and evaluation all go through it."""
 
+import gc
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -23,10 +25,11 @@ from triage.announcements import announce
 from triage.config import Config
 from triage.decision import IN_CONTEXT, LOW_SCORE, ROUTINE, Evidence, decide
 from triage.disclosure import Shown, disclose
-from triage.incidents import Tracker
+from triage.incidents import Notice, Tracker
 from triage.records import Circumstances, Decision, Incident
 from triage.site import Site
 from triage.store import TOTALS, Store
+from triage.store.outbox import SCORED
 from triage.verdicts import Feedback, feedback
 from wazuh_integration.alert import Alert
 from wazuh_integration.history import HOUR, Clock, History
@@ -48,7 +51,16 @@ class Batch:
     duplicates: int = 0
     incidents: list[Incident] = field(default_factory=list)
     opened: list[Incident] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     model_error: str = ""
+
+
+def tune_interpreter() -> None:
+    """Call once in a process that runs the pipeline. Together these are worth about a third of its speed."""
+    # A batch keeps thousands of small objects alive, which the collector would keep walking.
+    gc.set_threshold(50_000, 20, 100)
+    # The scoring thread needs the interpreter for an instant between two runs of the network.
+    sys.setswitchinterval(0.0005)
 
 
 def batches(lines: Iterable[bytes], size: int = BATCH) -> Iterator[list[bytes]]:
@@ -220,7 +232,7 @@ class Pipeline:
             incident = self._tracker.add(self._last_seq, evidence, ruling, score, self._feedback.closed)
             number = incident.id
             if not (ruling is IN_CONTEXT or incident.standing or evidence.rule):
-                self._watch.start(alert, familiarity.pattern, evidence.now)
+                self._watch.start(alert, familiarity.pattern, evidence.now, ruling.priority >= SCORED)
         assets = tuple(asset.name for asset in sighting.assets) if sighting.assets else ()
         circumstances = _circumstances(self._model, self._threshold, assets, sighting.core, sighting.kind)
         return Decision(
@@ -242,7 +254,7 @@ class Pipeline:
             if self._keeps_raw and decisions
             else None
         )
-        batch.incidents, notices = self._tracker.drain()
+        batch.incidents, batch.notices = self._tracker.drain()
         forwarded = sum(decision.forwarded for decision in decisions)
         with store.transaction():
             last_incident = store.mark("last_incident", 0)
@@ -255,7 +267,7 @@ class Pipeline:
             if packing:
                 store.alerts.add_raw(decisions[0].seq, decisions[-1].seq, now, packing.result())
             if self._posts:
-                announce(store, batch.incidents, notices, last_incident, now)
+                announce(store, batch.incidents, batch.notices, last_incident, now)
             if self._counts:
                 totals = forwarded, len(decisions) - forwarded, len(batch.rejected), batch.duplicates
                 store.add_to_marks(dict(zip(TOTALS, totals, strict=True)))

@@ -10,7 +10,7 @@ from model.examples import Examples
 from model.features import WIDTH, meaning
 from model.scorer import Scorer
 from model.site_model import Case
-from model.site_training import ROWS_PER_INCIDENT, Judged, fit_site_model
+from model.site_training import Judged, fit_site_model, rows_of
 from rules.routine import patterns
 from triage.config import Config
 from triage.guard_cases import lost_guard_cases
@@ -80,9 +80,10 @@ def _fine_tuned(bundle: Bundle, earlier: Sequence[Lesson]) -> Bundle:
     window = bundle.manifest.settings.window
     # The network cannot tell hosts apart, so it must not learn what is only expected on one.
     picks = [
-        (lesson.samples[n * len(lesson.samples) // ROWS_PER_INCIDENT], lesson.verdict == "threat")
-        for lesson in earlier
-        for n in range(ROWS_PER_INCIDENT * (lesson.verdict != "expected"))
+        (lesson.samples[n], lesson.verdict == "threat")
+        for turn, lesson in enumerate(earlier)
+        if lesson.verdict != "expected"
+        for n in rows_of(len(lesson.samples), turn)
     ]
     if not picks:
         return bundle

@@ -9,7 +9,7 @@ from model.scorer import Scorer
 from rules.routine import HOST_DAYS
 from triage.config import Config
 from triage.models import bundle_in_force
-from triage.phrases import counted
+from triage.phrases import counted, duration
 from triage.pipeline import Pipeline, batches
 from triage.runner import Runner
 from triage.site import Site
@@ -64,9 +64,12 @@ def _findings(store: Store) -> Iterator[str]:
     span, earned = (last - first) / DAY, store.tuning.earned()
     yield f"Learnt from {counted(store.mark('last_seq', 0), 'alert')} over {span:.1f} days. Nothing was posted."
     if span >= 1:
-        recent = min(_RECENT_DAYS, span)
+        # The days in which routine was still being learnt say little about those to come.
+        recent = min(max(span - HOST_DAYS - 1, 1), _RECENT_DAYS)
         cards = sum(incident.first >= last - recent * DAY for incident in store.incidents.since())
-        yield f"Expect about {cards / recent:.0f} cards a day, going by the last {recent:.0f} of them."
+        yield (
+            f"Expect about {counted(round(cards / recent), 'card')} a day, going by the last {duration(recent * DAY)}."
+        )
     if span < HOST_DAYS + 1:
         yield (
             "That is too short to learn all that is routine. "

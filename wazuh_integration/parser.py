@@ -1,6 +1,7 @@
 """The one place where a line of JSON becomes an `Alert`."""
 
 import re
+from codecs import BOM_UTF8
 from datetime import datetime, timezone
 from functools import lru_cache
 from typing import Any
@@ -18,7 +19,7 @@ MAX_ALERT_BYTES = 2 * 1024 * 1024
 PARSED = "parsed_alert_v1"
 _LONGEST_DESCRIPTION = 1024
 _MOST_TAGS = 64
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d)(\.\d+)?(?:Z|([+-]\d\d):?(\d\d))")
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d):([0-6]\d(?:\.\d+)?)(?:Z|([+-]\d\d):?(\d\d))", re.ASCII)
 _decode = msgspec.json.Decoder().decode
 
 
@@ -35,7 +36,7 @@ def decode_fields(line: bytes) -> Json:
     if len(line) > MAX_ALERT_BYTES:
         raise NotAnAlert(f"longer than the limit of {MAX_ALERT_BYTES // 2**20} MB")
     try:
-        fields = _decode(line.decode("utf-8-sig", "replace"))
+        fields = _decode(line.removeprefix(BOM_UTF8).decode(errors="replace"))
     except RecursionError:
         raise NotAnAlert("nested too deeply") from None
     except msgspec.DecodeError as error:
@@ -100,21 +101,24 @@ _rule = lru_cache(maxsize=4096)(Rule)
 _known_host = lru_cache(maxsize=8192)(Host)
 
 
-@lru_cache(maxsize=256)
 def _seconds(stamp: str) -> float:
-    """Zero if it is no usable time. Before Python 3.11, `fromisoformat` takes none of Wazuh's spellings."""
+    """Zero if it is no usable time."""
     parts = _TIME.fullmatch(stamp)
-    if not parts:
-        return 0
-    day, clock, fraction, hours, minutes = parts.groups()
-    try:
-        moment = datetime.fromisoformat(f"{day}T{clock}{hours or '+00'}:{minutes or '00'}")
-        if not 1 < moment.astimezone(timezone.utc).year < 9999:
-            return 0
-    except (ValueError, OverflowError):
+    minute = _minute(parts[1], parts[3], parts[4]) if parts else None
+    if not parts or minute is None:
         return 0
     # The indexer and alerts.json agree to the millisecond only. A clock that was reset to 1970 is still a time.
-    return moment.timestamp() + float((fraction or "0")[:4]) or 0.001
+    return minute + float(parts[2][:6]) or 0.001
+
+
+@lru_cache(maxsize=256)
+def _minute(local: str, hours: str | None, minutes: str | None) -> float | None:
+    """Before Python 3.11, `fromisoformat` takes none of Wazuh's spellings of the offset."""
+    try:
+        moment = datetime.fromisoformat(f"{local}{hours or '+00'}:{minutes or '00'}")
+        return moment.timestamp() if 1 < moment.astimezone(timezone.utc).year < 9999 else None
+    except (ValueError, OverflowError):
+        return None
 
 
 def _level(value: Any) -> int:

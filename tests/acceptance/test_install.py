@@ -19,7 +19,8 @@ from triage.synthetic.alerts import raised
 from wazuh_integration.installer.access import as_user, exists, may
 
 pytestmark = [pytest.mark.skipif(os.geteuid() != 0, reason="installing needs root"), pytest.mark.xdist_group("install")]
-CONF = b"<!-- Wazuh manager, caf\xe9 -->\n<ossec_config>\n  <global/> <!-- a & b -->\n</ossec_config>\n\n<ossec_config>\r\n</ossec_config>"
+CONF = b"<!-- Wazuh manager, caf\xe9 -->\n<ossec_config>\n  <global/> <!-- a & b -->\n</ossec_config>\n"
+CONF += b"\n<ossec_config>\r\n</ossec_config>"
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +100,7 @@ def manager(wheels):
 
 
 def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
-    history = [raised(novel(1), WEB, time.time() - day * 86400) for day in range(8, 0, -1)]
+    history = [raised(novel(1), WEB, time.time() - day * 86400) for day in range(12, 0, -1)]
     manager.put("logs/alerts/2026/Mar/ossec-alerts-01.json.gz", gzip.compress(b"\n".join(history)))
     before = manager.snapshot()
     said = manager.install("--dicom")

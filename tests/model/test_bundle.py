@@ -41,7 +41,10 @@ def test_demanding_cuda_fails_loudly_without_it():
 def test_telemetry_is_off_before_the_runtime_loads():
     spy = """
 import os, sys
-sys.addaudithook(lambda event, args: event == "import" and args[0] == "onnxruntime" and print(os.environ["ORT_DISABLE_TELEMETRY"]))
+def spy(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ["ORT_DISABLE_TELEMETRY"])
+sys.addaudithook(spy)
 import triage.cli
 """
     assert (

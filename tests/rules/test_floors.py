@@ -50,8 +50,8 @@ def test_routine_is_never_earned_within_a_day_or_across_one_midnight(bench):
 def test_one_host_takes_longer_than_the_estate_and_its_routine_stays_there(bench):
     reasons = {1: [], 2: []}
     for day in range(7):
-        reasons[1].append(bench.one(novel(1), pc(9), T0 + day * DAY).reason)
         reasons[2].append([bench.one(novel(2), pc(n), T0 + day * DAY + n).reason for n in range(4)][-1])
+        reasons[1].append(bench.one(novel(1), pc(9), T0 + day * DAY + 9).reason)
     assert (reasons[1].index("routine"), reasons[2].index("routine")) == (5, 3)
     assert [bench.one(novel(n), pc(20 + n), T0 + 7 * DAY).reason for n in (1, 2)] == ["unfamiliar", "routine"]
     flood = bench.feed([raised(novel(2), pc(0), T0 + 7 * DAY + n) for n in range(60)])
@@ -140,7 +140,7 @@ def test_indicator_lists(tmp_path, content):
     ]
     found = [site.one(body, pc(n)).reason.removeprefix("indicator:") for n, body in enumerate(bodies)]
     assert found == ["203.0.113.5", "2001:db8::5", "198.51.100.0/24", "evil.example", SHA, "unfamiliar"]
-    assert site.card(1).reasons == ("203.0.113.5 is on an indicator list",)
+    assert site.card(2).reasons == ("evil.example is on an indicator list",)
 
 
 def test_a_list_is_reloaded_and_a_bad_one_names_its_line(tmp_path):

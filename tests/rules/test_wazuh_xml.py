@@ -21,7 +21,8 @@ def message(event, outcome=0, kind="", action="E"):
         '<ActiveParticipant UserID="archive" UserIsRequestor="false" NetworkAccessPointID="10.20.0.10"/>'
         '<ActiveParticipant NetworkAccessPointID="10.30.0.7" UserID="Musterfrau" UserIsRequestor="true"/>'
         '<ParticipantObjectIdentification ParticipantObjectID="MRN-448812">'
-        "<ParticipantObjectName>Musterfrau^Erika</ParticipantObjectName></ParticipantObjectIdentification></AuditMessage>"
+        "<ParticipantObjectName>Musterfrau^Erika</ParticipantObjectName>"
+        "</ParticipantObjectIdentification></AuditMessage>"
     )
 
 

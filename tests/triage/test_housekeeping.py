@@ -33,8 +33,8 @@ def test_the_digest_comes_once_a_day_with_every_section(posting, slack):
         site.clock.now = T0 + day * DAY + HOUR
         site.feed(
             [
-                raised(novel(1), WEB, site.clock.now),
                 *(raised(alerts.antivirus_update(), pc(n), site.clock.now) for n in range(20)),
+                raised(novel(1), WEB, site.clock.now),
             ]
         )
     site.feed([raised(alerts.vulnerability("CVE-2026-1"), pc(n), site.clock.now) for n in range(1500)])

@@ -123,7 +123,7 @@ def test_the_schedule_retrains_apart_and_the_running_service_swaps_without_dropp
         until(lambda sent=sent: running.decided() == sent)
     running.hook(*link_checker(pc(0), T0 + 6 * HOUR * 4000))
     until(lambda: running.decided() == sent + 8)
-    assert [site.store.alerts.get(seq).circumstances.model for seq in (1, sent + 8)] == [
+    assert [site.store.alerts.get(seq).circumstances.model for seq in (24 * 8 + 1, sent + 8)] == [
         scorer().bundle.name,
         *site.store.models.promoted(),
     ]

@@ -98,8 +98,8 @@ def test_a_rollout_is_one_card_and_a_patch_day_is_none(bench):
 
 
 def test_an_incident_ends_after_thirty_quiet_minutes_or_twelve_hours(bench):
-    assert [bench.one(novel(1), time=T0 + seconds).incident for seconds in (0, 1800, 3601)] == [1, 1, 2]
-    assert bench.feed([raised(novel(1), WEB, T0 + 3602 + 1500 * n) for n in range(31)])[-1].incident == 3
+    assert [bench.one(novel(1), time=T0 + seconds).incident for seconds in (-9000, 0, 1800, 3601)] == [1, 2, 2, 3]
+    assert bench.feed([raised(novel(1), WEB, T0 + 3602 + 1500 * n) for n in range(31)])[-1].incident == 4
 
 
 def test_a_firewalls_incidents_go_by_endpoint(bench):

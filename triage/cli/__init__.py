@@ -12,6 +12,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from triage.cli import learning, operating, records, trying, tuning
 from triage.logs import start_logging
+from triage.pipeline import tune_interpreter
 from wazuh_integration.errors import InputError
 
 
@@ -40,6 +41,7 @@ class _Commands(click.Group):
 def main() -> None:
     """Suppresses Wazuh's false alarms and sends real threats to analysts in Slack."""
     start_logging()
+    tune_interpreter()
 
 
 for _module in (trying, operating, tuning, learning, records):

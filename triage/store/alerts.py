@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import structs
 
+from model.features import MEANING, meaning
 from triage.records import Circumstances, Decision
 from triage.store.database import Database
 from wazuh_integration.alert import Alert, Facts, Host, Rule
@@ -18,6 +19,7 @@ COLUMNS = (
     "seq, ms, id, rule, host, source, destination, account, facts, circumstances, features, days, forwarded, reason, "
     "score, incident"
 )
+_STATIC = len(MEANING)
 _REJECTED_KEPT, _REJECTED_BYTES = 10_000, 4096
 _encode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.encode)
 decode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.Decoder(Facts).decode)
@@ -61,7 +63,7 @@ class Alerts:
             )
             rows.append((
                 d.seq, ms, identity, second, a.id, rule, host, a.source, a.destination, a.account,
-                _encode_facts(a.facts), circumstances, d.features, d.days, d.forwarded, d.reason,
+                _encode_facts(a.facts), circumstances, d.features[_STATIC:], d.days, d.forwarded, d.reason,
                 round(d.score * 1e6), d.incident,
             ))  # fmt: skip
         self._db.write_many(f"INSERT INTO alerts VALUES ({', '.join('?' * 18)})", rows)
@@ -113,7 +115,7 @@ class Alerts:
             seq,
             alert,
             self.record(circumstances, Circumstances),
-            features,
+            meaning(alert.rule)[1] + features,
             days,
             bool(forwarded),
             reason,

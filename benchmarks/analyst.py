@@ -1,0 +1,140 @@
+"""A simulated analyst answers cards from the public labels, on a network that the base model did not see.
+
+Synthetic routine noise is added that the score forwards: jobs that use the very rules of the attack, some on the very
+host. The model is retrained twice a day. Early in the trace the attack is played a first time on its own host, so that
+wrong verdicts have something to blind the model to.
+"""
+
+import json
+import random
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.folds import UNLEARNABLE, fold_model
+from benchmarks.tables import arguments, print_table
+from model.scenarios import FALSE_ALARM, THREAT
+from model.scorer import Scorer
+from tests.support import Bench
+from triage.evaluation import Tally, measures
+from triage.labelled import Labels, alerts_file
+from triage.models import bundle_in_force, signed
+from triage.retraining import retrain
+from triage.synthetic import alerts
+from triage.synthetic.alerts import Agent, raised
+from wazuh_integration.files import read_lines
+from wazuh_integration.history import DAY, HOUR
+from wazuh_integration.parser import parse
+
+Row = tuple[float, bytes, int, str]
+_ANALYSTS = (
+    "No feedback",
+    "True verdicts",
+    "One verdict in ten wrong",
+    "One of three always says false alarm",
+    "The only analyst always says false alarm",
+)
+_SETTLE_DAYS = 2
+
+
+def _stream(folder: Path) -> list[Row]:
+    labels, rng, rows = Labels(folder), random.Random(0), []
+    for line in read_lines([alerts_file(folder)]):
+        alert = parse(line)
+        rows.append((alert.time, line, *labels.take(alert.id)))
+    start, end = rows[0][0], rows[-1][0]
+    agents = Counter(
+        tuple(json.loads(line)["agent"].get(key, "") for key in Agent._fields)
+        for _, line, label, _ in rows
+        if label == THREAT
+    )
+    attacked, others = (
+        Agent(*agents.most_common(1)[0][0]),
+        [Agent(f"90{n}", f"batch-{n}", f"10.9.0.{n}") for n in range(4)],
+    )
+
+    def bare(*bodies: dict) -> list[dict]:
+        """Without accounts, like the public data, so that nothing but timing sets a job apart from the attack."""
+        return [{"rule": body["rule"]} for body in bodies]
+
+    link_check, backup = bare(*[alerts.web_error("")] * 6), bare(alerts.changed_user("", ""), alerts.session_opened(""))
+    for host, job in [(attacked, link_check), (attacked, backup), *zip(others, [link_check, backup] * 2, strict=True)]:
+        time = start + rng.uniform(0, 4 * HOUR)
+        while (time := time + 4 * HOUR) < end:
+            began = time + rng.uniform(0, 120)
+            rows += [(began + 2 * n, raised(body, host, began + 2 * n), FALSE_ALARM, "") for n, body in enumerate(job)]
+    threats = [row for row in rows if row[2] == THREAT]
+    for step, members in groupby(sorted(threats, key=lambda row: row[3]), lambda row: row[3]):
+        for time, line, *_ in list(members)[:300]:
+            fields, earlier = json.loads(line), start + DAY / 2 + time - threats[0][0]
+            agent = Agent(*(fields["agent"].get(key, "") for key in Agent._fields))
+            rows.append((earlier, raised({"rule": fields["rule"]}, agent, earlier), THREAT, f"{step}, first time"))
+    return sorted(rows, key=lambda row: row[0])
+
+
+def _verdict(analyst: str, threat: bool, rng: random.Random) -> tuple[str, str]:
+    user = rng.randrange(3)
+    if "only" in analyst or ("One of three" in analyst and user == 0):
+        return "false_alarm", "U0"
+    return "threat" if threat != ("wrong" in analyst and rng.random() < 0.1) else "false_alarm", f"U{user}"
+
+
+def _simulate(data: Path, network: str, analyst: str) -> list[str]:
+    rows, rng, tally = _stream(data / "ait" / network), random.Random(1), Tally(_SETTLE_DAYS)
+    with TemporaryDirectory() as folder:
+        site = Bench(Path(folder), model="model")
+        signed(fold_model(data, network), site.config).save(Path(folder, "model"))
+        by_score, answered, promotions = Counter(), 0, 0
+        site.restart(Scorer(bundle_in_force(site.config, site.store), "cpu"))
+        for hour, members in groupby(rows, lambda row: int((row[0] - rows[0][0]) // HOUR)):
+            members, touched = list(members), {}
+            site.clock.now = members[-1][0]
+            for decision, (time, _, label, step) in zip(site.feed([row[1] for row in members]), members, strict=True):
+                tally.add(time, decision.alert.host.key, label, step, decision.forwarded)
+                if decision.incident:
+                    touched[decision.incident] = touched.get(decision.incident) or label == THREAT
+                    by_score[decision.reason] += label == FALSE_ALARM and hour >= 24 * _SETTLE_DAYS
+            if analyst != "No feedback":
+                for incident, threat in touched.items():
+                    if not site.store.actions.about(incident) or threat:
+                        site.judge(incident, *_verdict(analyst, threat, rng))
+                        answered += 1
+                if hour % 12 == 11 and retrain(site.config, site.store, "benchmark", site.clock.now).promoted:
+                    site.restart(Scorer(bundle_in_force(site.config, site.store), "cpu"))
+                    promotions += 1
+    found = measures({network: tally}, UNLEARNABLE)
+    steps = f"{found['steps_surfaced']} of {found['steps']}"
+    return [
+        analyst,
+        answered,
+        promotions,
+        f"{found['false_episodes_per_day']:.1f}",
+        steps,
+        f"{found['step_recall']:.2f}",
+        dict(+by_score),
+    ]
+
+
+def main() -> None:
+    parser = arguments(__doc__, data=True)
+    parser.add_argument("--network", default="russellmitchell")
+    options = parser.parse_args()
+    fold_model(options.data, options.network)
+    header = [
+        "Analyst",
+        "Verdicts",
+        "Promotions",
+        f"False episodes a day, after day {_SETTLE_DAYS}",
+        "Steps surfaced",
+        "Step recall",
+        "False alarms by reason",
+    ]
+    with ProcessPoolExecutor(2) as pool:
+        print_table(header, pool.map(partial(_simulate, options.data, options.network), _ANALYSTS))
+
+
+if __name__ == "__main__":
+    main()
