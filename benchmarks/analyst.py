@@ -1,16 +1,19 @@
 """A simulated analyst answers cards from the public labels, on a network that the base model did not see.
 
-Synthetic routine noise is added that the score forwards: jobs that use the very rules of the attack, some on the very
-host. The model is retrained twice a day. Early in the trace the attack is played a first time on its own host, so that
-wrong verdicts have something to blind the model to.
+Its first two days, which hold no attack, are repeated to fill a fortnight. Synthetic routine noise is added that the
+score forwards: jobs on four more hosts that raise the very rules of the attack. The model is retrained daily. The
+harder rounds run those jobs on the attacked host too, and play the attack on the first day as well, so that wrong
+verdicts have something to blind the model to.
 """
 
 import json
 import random
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
+from datetime import datetime, timezone
 from functools import partial
-from itertools import groupby
+from itertools import cycle, groupby
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -37,15 +40,24 @@ _ANALYSTS = (
     "One of three always says false alarm",
     "The only analyst always says false alarm",
 )
-_SETTLE_DAYS = 2
+_ROUNDS = ("Jobs on other hosts", "On the attacked host too", "And the attack twice")
+_SETTLE_DAYS, _CALM_DAYS, _DAYS = 2, 2, 14
 
 
-def _stream(folder: Path) -> list[Row]:
+def _moved(line: bytes, time: float) -> bytes:
+    return json.dumps(json.loads(line) | {"timestamp": datetime.fromtimestamp(time, timezone.utc).isoformat()}).encode()
+
+
+def _stream(folder: Path, hardness: int) -> list[Row]:
     labels, rng, rows = Labels(folder), random.Random(0), []
     for line in read_lines([alerts_file(folder)]):
         alert = parse(line)
         rows.append((alert.time, line, *labels.take(alert.id)))
-    start, end = rows[0][0], rows[-1][0]
+    start, recorded = rows[0][0], ceil((rows[-1][0] - rows[0][0]) / DAY)
+    calm = [row for row in rows if row[0] < start + _CALM_DAYS * DAY]
+    for day in range(recorded, _DAYS, _CALM_DAYS):
+        rows += [(time + day * DAY, _moved(line, time + day * DAY), label, step) for time, line, label, step in calm]
+    end = rows[-1][0]
     agents = Counter(
         tuple(json.loads(line)["agent"].get(key, "") for key in Agent._fields)
         for _, line, label, _ in rows
@@ -61,17 +73,16 @@ def _stream(folder: Path) -> list[Row]:
         return [{"rule": body["rule"]} for body in bodies]
 
     link_check, backup = bare(*[alerts.web_error("")] * 6), bare(alerts.changed_user("", ""), alerts.session_opened(""))
-    for host, job in [(attacked, link_check), (attacked, backup), *zip(others, [link_check, backup] * 2, strict=True)]:
+    for host, job in zip(others + [attacked] * 2 * (hardness > 0), cycle([link_check, backup])):
         time = start + rng.uniform(0, 4 * HOUR)
         while (time := time + 4 * HOUR) < end:
             began = time + rng.uniform(0, 120)
             rows += [(began + 2 * n, raised(body, host, began + 2 * n), FALSE_ALARM, "") for n, body in enumerate(job)]
-    threats = [row for row in rows if row[2] == THREAT]
+    threats = [row for row in rows if row[2] == THREAT and hardness > 1]
     for step, members in groupby(sorted(threats, key=lambda row: row[3]), lambda row: row[3]):
         for time, line, *_ in list(members)[:300]:
-            fields, earlier = json.loads(line), start + DAY / 2 + time - threats[0][0]
-            agent = Agent(*(fields["agent"].get(key, "") for key in Agent._fields))
-            rows.append((earlier, raised({"rule": fields["rule"]}, agent, earlier), THREAT, f"{step}, first time"))
+            earlier = start + DAY / 2 + time - threats[0][0]
+            rows.append((earlier, _moved(line, earlier), THREAT, f"{step}, first time"))
     return sorted(rows, key=lambda row: row[0])
 
 
@@ -82,27 +93,34 @@ def _verdict(analyst: str, threat: bool, rng: random.Random) -> tuple[str, str]:
     return "threat" if threat != ("wrong" in analyst and rng.random() < 0.1) else "false_alarm", f"U{user}"
 
 
-def _simulate(data: Path, network: str, analyst: str) -> list[str]:
-    rows, rng, tally = _stream(data / "ait" / network), random.Random(1), Tally(_SETTLE_DAYS)
+def _simulate(data: Path, network: str, hardness: int, analyst: str) -> list[str]:
+    rows, rng = _stream(data / "ait" / network, hardness), random.Random(1)
+    tally, unfloored = Tally(_SETTLE_DAYS), Tally(_SETTLE_DAYS)
     with TemporaryDirectory() as folder:
         site = Bench(Path(folder), model="model")
         signed(fold_model(data, network), site.config).save(Path(folder, "model"))
-        by_score, answered, promotions = Counter(), 0, 0
+        answered, promotions = 0, 0
         site.restart(Scorer(bundle_in_force(site.config, site.store), "cpu"))
-        for hour, members in groupby(rows, lambda row: int((row[0] - rows[0][0]) // HOUR)):
-            members, touched = list(members), {}
+        for hour, group in groupby(rows, lambda row: int((row[0] - rows[0][0]) // HOUR)):
+            members, touched = list(group), {}
             site.clock.now = members[-1][0]
             for decision, (time, _, label, step) in zip(site.feed([row[1] for row in members]), members, strict=True):
                 tally.add(time, decision.alert.host.key, label, step, decision.forwarded)
+                unfloored.add(
+                    time,
+                    decision.alert.host.key,
+                    label,
+                    step,
+                    decision.forwarded and not decision.reason.startswith("confirmed"),
+                )
                 if decision.incident:
                     touched[decision.incident] = touched.get(decision.incident) or label == THREAT
-                    by_score[decision.reason] += label == FALSE_ALARM and hour >= 24 * _SETTLE_DAYS
             if analyst != "No feedback":
                 for incident, threat in touched.items():
                     if not site.store.actions.about(incident) or threat:
                         site.judge(incident, *_verdict(analyst, threat, rng))
                         answered += 1
-                if hour % 12 == 11 and retrain(site.config, site.store, "benchmark", site.clock.now).promoted:
+                if hour % 24 == 23 and retrain(site.config, site.store, "benchmark", site.clock.now).promoted:
                     site.restart(Scorer(bundle_in_force(site.config, site.store), "cpu"))
                     promotions += 1
     found = measures({network: tally}, UNLEARNABLE)
@@ -114,7 +132,7 @@ def _simulate(data: Path, network: str, analyst: str) -> list[str]:
         f"{found['false_episodes_per_day']:.1f}",
         steps,
         f"{found['step_recall']:.2f}",
-        dict(+by_score),
+        f"{unfloored.false_episodes / unfloored.days:.1f}",
     ]
 
 
@@ -124,16 +142,17 @@ def main() -> None:
     options = parser.parse_args()
     fold_model(options.data, options.network)
     header = [
-        "Analyst",
         "Verdicts",
         "Promotions",
         f"False episodes a day, after day {_SETTLE_DAYS}",
         "Steps surfaced",
         "Step recall",
-        "False alarms by reason",
+        "False episodes but for the confirmed-threat floor",
     ]
     with ProcessPoolExecutor(2) as pool:
-        print_table(header, pool.map(partial(_simulate, options.data, options.network), _ANALYSTS))
+        for hardness, name in enumerate(_ROUNDS):
+            rows = pool.map(partial(_simulate, options.data, options.network, hardness), _ANALYSTS)
+            print_table([name, *header], rows)
 
 
 if __name__ == "__main__":

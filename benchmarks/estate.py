@@ -51,14 +51,49 @@ class Estate:
             (12, lambda: (desktop, alerts.windows_logon("SYSTEM", "", 5))),
             (8, lambda: (desktop, windows(60642, 3, "Software protection service scheduled successfully.", 16384))),
             (5, lambda: (desktop, windows(61104, 3, "Service startup type was changed", 7040, param4="BITS"))),
-            (8, lambda: (desktop, alerts.file_changed("HKEY_LOCAL_MACHINE\\System\\CurrentControlSet\\Services\\W32Time"))),
-            (2, lambda: (desktop, windows(60122, 5, "Logon Failure - Unknown user or bad password", 4625, "authentication_failed", targetUserName=user, subStatus="0xc000006a", logonType="2"))),
-            (1, lambda: (desktop, windows(60602, 9, "Windows application error event.", 1000, processName=f"{application}.exe"))),
-            (4, lambda: (desktop, alerts.file_dropped(f"{_SYSTEM}powershell.exe", f"{_TEMP}__PSScriptPolicyTest_{rng.randrange(10**6)}.ps1"))),
+            (
+                8,
+                lambda: (
+                    desktop,
+                    alerts.file_changed("HKEY_LOCAL_MACHINE\\System\\CurrentControlSet\\Services\\W32Time"),
+                ),
+            ),
+            (
+                2,
+                lambda: (
+                    desktop,
+                    windows(
+                        60122,
+                        5,
+                        "Logon Failure - Unknown user or bad password",
+                        4625,
+                        "authentication_failed",
+                        targetUserName=user,
+                        subStatus="0xc000006a",
+                        logonType="2",
+                    ),
+                ),
+            ),
+            (
+                1,
+                lambda: (
+                    desktop,
+                    windows(60602, 9, "Windows application error event.", 1000, processName=f"{application}.exe"),
+                ),
+            ),
+            (
+                4,
+                lambda: (
+                    desktop,
+                    alerts.file_dropped(
+                        f"{_SYSTEM}powershell.exe", f"{_TEMP}__PSScriptPolicyTest_{rng.randrange(10**6)}.ps1"
+                    ),
+                ),
+            ),
             (0.1, lambda: (server, alerts.windows_logon("admin-it", self.desktops[0].ip, 10))),
             (5, lambda: (linux, alerts.mail_logon(f"user{linux.id}"))),
             (1, lambda: (linux, alerts.antivirus_update())),
-        ]  # fmt: skip
+        ]
         return rng.choices([make for _, make in choices], [share for share, _ in choices])[0]()
 
     def _events(self, day: int) -> Iterator[Planned]:
@@ -91,14 +126,36 @@ class Estate:
                 "log cleared": (server, [alerts.log_cleared("admin-it")]),
             },
             {
-                "dropper under the noisy rule": (victim, [alerts.file_dropped("C:\\\\Office\\\\WINWORD.EXE", f"{_TEMP}a.exe")]),
+                "dropper under the noisy rule": (
+                    victim,
+                    [alerts.file_dropped("C:\\\\Office\\\\WINWORD.EXE", f"{_TEMP}a.exe")],
+                ),
                 "files encrypted": (victim, [alerts.file_changed(f"C:\\Users\\a\\{n}.docx") for n in range(200)]),
             },
             {
-                "password guessing": (server, [windows(60122, 5, "Logon Failure - Unknown user or bad password", 4625, "authentication_failed", targetUserName="admin-it", subStatus="0xc000006a", logonType="3", ipAddress=victim.ip)] * 60),
-                "quiet sudo": (linux, [alerts.ssh_logon(f"user{victim.id}", victim.ip), alerts.sudo(f"user{victim.id}", "/bin/bash")]),
+                "password guessing": (
+                    server,
+                    [
+                        windows(
+                            60122,
+                            5,
+                            "Logon Failure - Unknown user or bad password",
+                            4625,
+                            "authentication_failed",
+                            targetUserName="admin-it",
+                            subStatus="0xc000006a",
+                            logonType="3",
+                            ipAddress=victim.ip,
+                        )
+                    ]
+                    * 60,
+                ),
+                "quiet sudo": (
+                    linux,
+                    [alerts.ssh_logon(f"user{victim.id}", victim.ip), alerts.sudo(f"user{victim.id}", "/bin/bash")],
+                ),
             },
-        ]  # fmt: skip
+        ]
         time = START + day * DAY + rng.uniform(9, 13) * HOUR
         for step, (host, bodies) in chains[day % 3].items() if day >= 8 else ():
             time += 300

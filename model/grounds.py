@@ -5,6 +5,7 @@ about a thousand of them, so the onset of a rate beyond about three times traini
 """
 
 from collections.abc import Mapping
+from math import inf
 
 from msgspec import Struct
 
@@ -15,7 +16,7 @@ from wazuh_integration.history import DAY, History
 MINUTES, HOUR = FEATURES.index("minutes on host"), FEATURES.index("hour on host")
 # Counts are stored as logarithms, so this is a factor of three.
 _MARGIN = 33
-_ONSET_S = 600
+_ONSET_S, _CALM_S = 600, 6 * 3600
 
 
 def within(highest: tuple[int, int], row: bytes) -> bool:
@@ -23,7 +24,8 @@ def within(highest: tuple[int, int], row: bytes) -> bool:
 
 
 class _Onset(Struct, array_like=True):
-    began: float | None = None
+    began: float = -inf
+    last: float = -inf
     highest: tuple[int, int] = (0, 0)
 
 
@@ -34,15 +36,16 @@ class Grounds:
     def observe(
         self, trained: Mapping[str, tuple[int, int]], rule: Rule, host_key: str, row: bytes, now: float
     ) -> bool:
-        """An onset lasts ten minutes. Another begins each day, and whenever the rate triples again."""
+        """An onset lasts ten minutes. Another begins after a calm, when the rate triples again, and once a week."""
         kind = meaning(rule)[0]
         if kind not in trained:
             return False
         if within(trained[kind], row):
             return True
         onset = self._onsets[kind + host_key]
-        if onset.began is None or abs(now - onset.began) > DAY or not within(onset.highest, row):
+        if abs(now - onset.last) > _CALM_S or abs(now - onset.began) > 7 * DAY or not within(onset.highest, row):
             onset.began, onset.highest = now, (0, 0)
+        onset.last = now
         if now - onset.began > _ONSET_S:
             return True
         onset.highest = max(onset.highest[0], row[MINUTES]), max(onset.highest[1], row[HOUR])

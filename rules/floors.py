@@ -66,8 +66,9 @@ class Floors:
             return "unblocked_ips"
         if mass_change:
             return "mass_file_change"
-        if confirmed and any(key in confirmed and now - confirmed[key] < DAY for key in (alert.subject, alert.source)):
-            return "confirmed_threat"
+        for key, floor in ((alert.source, "confirmed_source"), (alert.subject, "confirmed_host")) if confirmed else ():
+            if now - confirmed.get(key, -inf) < DAY:
+                return floor
         return ""
 
     def _count_change(self, alert: Alert, now: float) -> float:
@@ -104,6 +105,9 @@ class Watch:
         if grave or len(suspicion.causes) > 1:
             suspicion.grave = now
 
+    def is_grave(self, alert: Alert, now: float) -> bool:
+        return abs(now - self._hosts[alert.subject].grave) <= DAY
+
     def shows(self, alert: Alert, familiarity: Familiarity, now: float) -> bool:
         """The first few of each pattern for half an hour. After a grave cause, for a day, those with a MITRE tactic
         that only other hosts have made routine."""
@@ -111,7 +115,7 @@ class Watch:
         if suspicion.since is None:
             return False
         foreign = familiarity.routine and not familiarity.days_here and alert.rule.tactics
-        if abs(now - suspicion.since) > WATCH_S and not (foreign and abs(now - suspicion.grave) <= DAY):
+        if abs(now - suspicion.since) > WATCH_S and not (foreign and self.is_grave(alert, now)):
             return False
         count = suspicion.shown.get(familiarity.pattern, 0)
         if count < self._EACH and len(suspicion.shown) < self._PATTERNS:

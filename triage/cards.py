@@ -130,7 +130,7 @@ def _fields(incident: Incident, shown: Shown) -> Iterator[tuple[str, str]]:
         "Asset": some([f"{name} (core)" if incident.assets[name] else name for name in assets]),
         "Likely": "" if shown.kind == "other" else shown.kind,
         "Rule": f"{shown.rule_id}, level {shown.level}" + (f", from {shown.device}" if shown.device else ""),
-        "Source": some(incident.sources, most=3) if len(incident.sources) > 1 else shown.source,
+        "Source": some(incident.sources, most=3) if len(incident.sources) > bool(shown.source) else shown.source,
         "Destination": shown.destination,
         "Account": shown.account,
         "Details": ", ".join(f"{name} {value}" for name, value in shown.details),

@@ -35,26 +35,36 @@ class Ruling(Struct, frozen=True):
 
 POSTURE, OWN_EVENT = Ruling(False, "posture"), Ruling(False, "own_event")
 MODEL_FAILED = Ruling(True, "model_failed", UNFAMILIAR)
-NEW, SURGE = Ruling(True, "unfamiliar", UNFAMILIAR), Ruling(True, "unusual_rate", UNFAMILIAR)
 HIGH_SCORE, LOW_SCORE = Ruling(True, "high_score", SCORED), Ruling(False, "low_score")
 ROUTINE, IN_CONTEXT = Ruling(False, "routine"), Ruling(True, "context")
 
 
 def decide(evidence: Evidence, score: float | None, threshold: float, taught: bool = False) -> Ruling:
     """`score` is None if the model failed. `taught` says that verdicts have taught the site model this habit."""
-    sighting, familiarity = evidence.sighting, evidence.familiarity
+    sighting = evidence.sighting
     if is_our_own(sighting.alert):
         return OWN_EVENT
     if rule := evidence.rule:
         return Ruling(rule.text.action == "forward", f"{rule.text.action}_rule:{rule.id}", URGENT)
     if sighting.alert.facts.posture:
         return POSTURE
-    if evidence.floor:
-        return Ruling(True, f"indicator:{sighting.indicators[0][0]}" if sighting.indicators else evidence.floor, URGENT)
+    if sighting.indicators:
+        return Ruling(True, f"indicator:{sighting.indicators[0][0]}", URGENT)
+    if evidence.floor == "confirmed_host" and not _on_its_merits(evidence, score, threshold, taught).forwarded:
+        # Its everyday chatter goes onto the incident's card, and calls nobody.
+        return Ruling(True, evidence.floor, CONTEXT)
+    return (
+        Ruling(True, evidence.floor, URGENT) if evidence.floor else _on_its_merits(evidence, score, threshold, taught)
+    )
+
+
+def _on_its_merits(evidence: Evidence, score: float | None, threshold: float, taught: bool) -> Ruling:
+    familiarity = evidence.familiarity
     if score is None:
         return MODEL_FAILED
     if not familiarity.routine and (evidence.newcomer or not evidence.grounds):
-        return SURGE if familiarity.surge else NEW
+        suspect = evidence.grounds and score >= threshold
+        return Ruling(True, "unusual_rate" if familiarity.surge else "unfamiliar", SCORED if suspect else UNFAMILIAR)
     if not (evidence.grounds or taught):
         # The network never saw the like, so its score is no evidence either way. The site's history is.
         return ROUTINE

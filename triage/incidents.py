@@ -22,7 +22,8 @@ _STANDING_QUIET_S, _STANDING_AGE_S = 8 * DAY, 30 * DAY
 _MOST_STEPS, _MOST_NAMED, _MOST_STAGES = 40, 50, 200
 # On a closed card, each of this many first hosts calls for another look. Beyond them it is a rollout.
 _FEW_HOSTS = 5
-_NEVER_STANDING = ("indicator", "confirmed_threat")
+_CONFIRMED = ("confirmed_host", "confirmed_source")
+_NEVER_STANDING = ("indicator", *_CONFIRMED)
 _FAMILIES = {
     "web": {"web", "accesslog", "apache", "nginx", "modsecurity"},
     "network": {"ids", "suricata", "firewall", "fortigate"},
@@ -128,7 +129,8 @@ class Tracker:
             return incident
 
         host = self._links[f"host {evidence.sighting.alert.subject}"]
-        own = self._open(host, now)
+        # A confirmed threat keeps its card for the day in which its host is forwarded.
+        own = self._open(host, now, DAY if evidence.floor == "confirmed_host" else 0)
         if own and (not host.loose or ruling.priority == CONTEXT):
             incident = own
         elif source and (same_source := self._open(self._links[f"source {source}"], now)):
@@ -145,14 +147,14 @@ class Tracker:
             self._links[f"source {source}"].incident = incident.id
         return incident
 
-    def _open(self, link: _Link, now: float) -> Incident | None:
+    def _open(self, link: _Link, now: float, longer: float = 0) -> Incident | None:
         if link.incident and link.incident not in self._loaded:
             self._loaded[link.incident] = self._store.incidents.get(link.incident)
         incident = self._loaded.get(link.incident)
         if incident is None:
             return None
         quiet, age = (_STANDING_QUIET_S, _STANDING_AGE_S) if incident.standing else (QUIET_S, MAX_AGE_S)
-        return incident if now - incident.last <= quiet and abs(now - incident.first) <= age else None
+        return incident if now - incident.last <= quiet + longer and abs(now - incident.first) <= age + longer else None
 
     def _new(self, now: float, standing: bool = False) -> Incident:
         self.last_id += 1
@@ -180,7 +182,7 @@ class Tracker:
                 if asset.core and sum(incident.assets.values()) <= _FEW_HOSTS:
                     why = f"Core asset {asset.name}"
         stages = _stages(sighting.alert.rule, sighting.kind)
-        if ruling.priority == URGENT and evidence.floor != "confirmed_threat":
+        if ruling.priority == URGENT and evidence.floor not in _CONFIRMED:
             stages = (*stages, f"{ruling.reason} {sighting.alert.rule.id}")
         for stage in stages:
             if stage not in incident.stages and len(incident.stages) < _MOST_STAGES:

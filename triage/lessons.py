@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeVar
 
 from model.settings import LONGEST_WINDOW
+from rules.routine import patterns
 from triage.reasons import window_of
 from triage.records import Decision, Incident, Sample
 from triage.store import Store
@@ -42,9 +43,12 @@ def samples_under(store: Store, incident: Incident, last_seq: int) -> list[Sampl
     steps = sorted(
         (s for s in incident.steps if s.priority > CONTEXT and s.seq <= last_seq), key=lambda s: (-s.priority, -s.seq)
     )
+    telling = {step.pattern for step in steps}
     firsts = [decision for step in steps[:MOST_SAMPLES] if (decision := store.alerts.get(step.seq))]
     others = [
-        d for d in store.alerts.of_incident(incident.id, 0, last_seq, 500) if d.reason != "context" and d not in firsts
+        d
+        for d in store.alerts.of_incident(incident.id, 0, last_seq, 500)
+        if (patterns(d.alert)[0] in telling and d.reason != "context" and d not in firsts)
     ]
     return [sample_of(store, decision) for decision in firsts + spread(others, MOST_SAMPLES - len(firsts))]
 

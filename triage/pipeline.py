@@ -23,13 +23,13 @@ from slack_bot.records import Message
 from triage import raw_alerts
 from triage.announcements import announce
 from triage.config import Config
-from triage.decision import IN_CONTEXT, LOW_SCORE, ROUTINE, Evidence, decide
+from triage.decision import HIGH_SCORE, IN_CONTEXT, LOW_SCORE, ROUTINE, Evidence, decide
 from triage.disclosure import Shown, disclose
 from triage.incidents import Notice, Tracker
 from triage.records import Circumstances, Decision, Incident
 from triage.site import Site
 from triage.store import TOTALS, Store
-from triage.store.outbox import SCORED
+from triage.store.outbox import CONTEXT, SCORED
 from triage.verdicts import Feedback, feedback
 from wazuh_integration.alert import Alert
 from wazuh_integration.history import HOUR, Clock, History
@@ -119,12 +119,12 @@ class Pipeline:
         """Decide the alerts. One transaction stores the decisions, what is owed to Slack and the read positions."""
         self._catch_up()
         batch, seen = Batch(), dict[tuple[int, int], bytes]()
-        shares: list[tuple[list[Evidence], Future[list[float]]]] = []
+        shares: list[tuple[list[Evidence], Future[list[tuple[float, float]]]]] = []
         for start in range(0, len(lines), _SHARE):
             share = [self._observe(alert) for alert in self._admit(lines[start : start + _SHARE], seen, batch)]
             shares.append((share, _scoring_thread.submit(self._score, share)))
         for share, scoring in shares:
-            scores: Sequence[float | None]
+            scores: Sequence[tuple[float, float] | None]
             try:
                 scores = scoring.result()
             except Exception as error:  # Whatever broke, the alerts must still reach a person.
@@ -207,23 +207,22 @@ class Pipeline:
         barred = self._feedback.barred
         return bool(barred) and ((habit, subject) in barred or (habit, "") in barred)
 
-    def _score(self, share: list[Evidence]) -> list[float]:
-        if not share:
-            return []
-        scores = self._scorer.scores([evidence.window for evidence in share])
-        if site_model := self._scorer.site_model:
-            cases = [
-                Case(e.familiarity.habit, e.sighting.alert.subject, e.sighting.alert.time, e.features) for e in share
-            ]
-            return site_model.refine(cases, scores)
-        return scores
-
-    def _conclude(self, evidence: Evidence, score: float | None) -> Decision:
-        sighting, alert, familiarity = evidence.sighting, evidence.sighting.alert, evidence.familiarity
+    def _score(self, share: list[Evidence]) -> list[tuple[float, float]]:
+        """The network's score of each, and that score as the site model refines it."""
+        scores = self._scorer.scores([evidence.window for evidence in share]) if share else []
         site_model = self._scorer.site_model
-        ruling = decide(
-            evidence, score, self._threshold, bool(site_model and site_model.knows_threat(familiarity.habit))
+        return list(
+            zip(scores, site_model.refine(list(map(_case, share)), scores) if site_model else scores, strict=True)
         )
+
+    def _conclude(self, evidence: Evidence, scores: tuple[float, float] | None) -> Decision:
+        sighting, alert, familiarity = evidence.sighting, evidence.sighting.alert, evidence.familiarity
+        site_model, score = self._scorer.site_model, scores[1] if scores else None
+        # Verdicts can be wrong, so on a host that has given other cause the network's own score stands.
+        if scores and scores[0] > scores[1] and self._watch.is_grave(alert, evidence.now):
+            score = scores[0]
+        taught = bool(site_model and site_model.knows_threat(familiarity.habit))
+        ruling = decide(evidence, score, self._threshold, taught)
         if ruling in (LOW_SCORE, ROUTINE) and self._watch.shows(alert, familiarity, evidence.now):
             ruling = IN_CONTEXT
         self._last_seq += 1
@@ -231,7 +230,8 @@ class Pipeline:
         if ruling.forwarded:
             incident = self._tracker.add(self._last_seq, evidence, ruling, score, self._feedback.closed)
             number = incident.id
-            if not (ruling is IN_CONTEXT or incident.standing or evidence.rule):
+            cleared = ruling is HIGH_SCORE and site_model and site_model.memory.may_lower(_case(evidence))
+            if not (ruling.priority == CONTEXT or incident.standing or evidence.rule or cleared):
                 self._watch.start(alert, familiarity.pattern, evidence.now, ruling.priority >= SCORED)
         assets = tuple(asset.name for asset in sighting.assets) if sighting.assets else ()
         circumstances = _circumstances(self._model, self._threshold, assets, sighting.core, sighting.kind)
@@ -280,6 +280,11 @@ class Pipeline:
                 store.set_mark(name, value)
         self._earned = []
         self._latest_ms = max([self._latest_ms, *(ms for ms, _ in seen)])
+
+
+def _case(evidence: Evidence) -> Case:
+    alert = evidence.sighting.alert
+    return Case(evidence.familiarity.habit, alert.subject, alert.time, evidence.features)
 
 
 def _rule_hits(decisions: Iterable[Decision]) -> dict[str, tuple[int, float]]:

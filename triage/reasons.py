@@ -7,7 +7,8 @@ from math import log
 import numpy as np
 
 from model.bundle import read_bundle
-from model.features import BURST, FEATURES, HOST, MEANING, RARITY, WIDTH, count_in, everyday
+from model.features import BURST, FEATURES, HOST, MEANING, RARITY, WIDTH, count_in, everyday, meaning
+from model.grounds import within
 from model.scorer import Scorer, Steps
 from rules.floors import HIGH_LEVEL
 from triage.disclosure import disclose
@@ -30,7 +31,8 @@ _SENTENCES = {
     "high_level": f"Wazuh rates it level {HIGH_LEVEL} or more",
     "unblocked_ips": "A high-severity intrusion event was not blocked",
     "mass_file_change": "Many files changed on this host within minutes",
-    "confirmed_threat": "Its host or source was confirmed as a threat in the last day",
+    "confirmed_host": "Its host was part of a confirmed threat in the last day",
+    "confirmed_source": "Its source was part of a confirmed threat in the last day",
     "model_failed": "The model failed, so nothing could be suppressed",
     "unfamiliar": "It is not routine at this site, and the model has no grounds to dismiss it",
     "unusual_rate": "It is routine here, but not at this rate or on this many hosts at once",
@@ -69,6 +71,14 @@ class Reasons:
             return (self._what_moved(decision) if decision.forwarded else ()) or (score,)
         reasons = [plain_reason(decision.reason)]
         if decision.reason == "unfamiliar":
+            trained = self._scorer(decision.circumstances.model).bundle.manifest.grounds.get(
+                meaning(decision.alert.rule)[0]
+            )
+            if trained and not within(trained, decision.features):
+                return "The model knows it, but never saw it at this rate", _burst(decision)
+            if trained:
+                moved = self._what_moved(decision) if decision.score >= decision.circumstances.threshold else ()
+                return ("It is not routine here for this account or program", *moved)[:_MOST]
             seen = f"Seen on this host on {counted(decision.days, 'earlier day')}"
             reasons.append(seen if decision.days else "New on this host today, with these details")
         elif decision.reason in ("unusual_rate", "mass_file_change"):

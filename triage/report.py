@@ -22,7 +22,7 @@ from triage.verdicts import all_standing, current
 from wazuh_integration.history import DAY, HOUR
 
 _LEVELS = (7, 10, 12)
-_MOST_INCIDENTS, _MOST_NOISE, _MOST_POINTS = 30, 10, 120
+_MOST_INCIDENTS, _MOST_NOISE, _MOST_POINTS = 20, 10, 120
 _WIDTH, _HEIGHT = 860, 220
 _WAITS = (
     (60, "under a minute"),
@@ -138,7 +138,9 @@ def render_report(config: Config, store: Store, since: float = 0, synthetic: boo
         reasons=reasons[:15],
         timeline=_timeline(store, first_seq, incidents),
         cards=len(incidents),
-        incidents=sorted(incidents, key=lambda each: (-each.priority, -each.first))[:_MOST_INCIDENTS],
+        incidents=sorted(incidents, key=lambda each: (verdicts.get(each.id) != "Threat", -each.priority, -each.first))[
+            :_MOST_INCIDENTS
+        ],
         urgent=URGENT,
         verdicts=verdicts,
         kinds=Counter(each.lead.shown.kind for each in incidents).most_common(),

@@ -152,7 +152,7 @@ def test_commands_and_marking_a_missed_threat(desk, slack):
     saved = reply_to(slack, slack.click, reply_to(slack, slack.command, "Search suppressed clamav"), "Missed threat")
     desk.hook(raised(alerts.antivirus_update(), WEB, time.time()))
     until(lambda: desk.decided() == 3)
-    assert desk.store.alerts.get(3).reason == "confirmed_threat"
+    assert desk.store.alerts.get(3).reason == "confirmed_host"
     assert "withdrawn" in text_of(reply_to(slack, slack.click, saved, "Undo"))
 
 

@@ -36,8 +36,9 @@ def test_mass_file_change_breaks_through_routine(bench):
 
 def test_a_confirmed_host_and_source_are_forwarded_for_a_day(bench):
     bench.judge(bench.one(alerts.web_scan("203.0.113.9")).incident, "threat")
-    assert bench.one(alerts.antivirus_update(), time=T0 + 7200).reason == "confirmed_threat"
-    assert bench.one(alerts.web_error("203.0.113.9"), pc(1), T0 + 7300).reason == "confirmed_threat"
+    chatter = bench.one(alerts.antivirus_update(), time=T0 + 7200)
+    assert (chatter.reason, chatter.incident, bench.store.outbox.pending()) == ("confirmed_host", 1, 1)
+    assert bench.one(alerts.web_error("203.0.113.9"), pc(1), T0 + 7300).reason == "confirmed_source"
     bench.feed([raised(alerts.antivirus_update(), pc(2), T0 + DAY + n) for n in (100, 200)])
     assert bench.one(alerts.antivirus_update(), time=T0 + DAY + 7200).reason == "low_score"
 

@@ -181,7 +181,7 @@ def test_a_confirmed_threat_blocks_a_rule_unless_overridden(tmp_path):
         tmp_path / "site", rule("{rule_id: 100001}", expires="2026-03-01") + rule("{host: nowhere}", name="idle")
     )
     site.judge(site.one(novel(1)).incident, "threat")
-    for more, reason in (("", "confirmed_threat"), ("allow_threats: yes", "suppress_rule:r")):
+    for more, reason in (("", "confirmed_host"), ("allow_threats: yes", "suppress_rule:r")):
         site = site_with(tmp_path / "site", rule("{rule_id: 100001}", more) + rule("{host: nowhere}", name="idle"))
         said = cli("rules", "test", "--config", site.config_file, fails=not more)
         assert "confirmed threat" in said

@@ -53,7 +53,7 @@ def test_an_incident_is_one_lesson_and_undone_or_disputed_ones_are_none(bench):
 
 @pytest.mark.parametrize("verdict", ["false_alarm", "expected"])
 def test_verdicts_quieten_that_noise_there_and_nothing_else(tmp_path, verdict):
-    site, later = taught(tmp_path, verdict), T0 + 6 * HOUR * 24
+    site, later = taught(tmp_path, verdict), T0 + 6 * HOUR * 28
     assert "is promoted" in cli("retrain", "--config", site.config_file)
     assert not forwards(site, link_checker(pc(0), later))
     assert forwards(site, link_checker(pc(5), later + HOUR))
@@ -61,15 +61,16 @@ def test_verdicts_quieten_that_noise_there_and_nothing_else(tmp_path, verdict):
         site, [raised(alerts.web_error("203.0.113.9"), pc(1), later + 6 * HOUR + n / 20) for n in range(300)]
     )
     assert site.one(novel(1, 12), pc(0), later + 9 * HOUR).reason == "high_level"
+    assert forwards(site, link_checker(pc(0), later + 12 * HOUR)), "the host has given other cause"
 
     listed = cli("models", "list", "--config", site.config_file).splitlines()
     assert [line[0] for line in listed] == [" ", "*"]
     assert site.store.alerts.get(site.store.mark("last_seq")).circumstances.model == listed[1].split()[1]
     assert "Model promoted" in cli("digest", "--config", site.config_file)
     cli("models", "rollback", "--config", site.config_file)
-    assert forwards(site, link_checker(pc(0), later + 12 * HOUR))
+    assert forwards(site, link_checker(pc(0), later + 48 * HOUR))
     cli("models", "promote", listed[1].split()[1], "--config", site.config_file)
-    assert not forwards(site, link_checker(pc(0), later + 24 * HOUR))
+    assert not forwards(site, link_checker(pc(0), later + 84 * HOUR))
 
 
 def test_a_candidate_that_loses_a_later_threat_is_not_promoted(tmp_path):
