@@ -1,6 +1,5 @@
 """The paper's comparisons and ablation, the seeds and the `paper` preset, on cached windows of one held-out network."""
 
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -70,7 +69,6 @@ class Run(NamedTuple):
     name: str
     parameters: int
     megabytes: float
-    seconds: float
     threshold: float
     scores: np.ndarray
 
@@ -88,7 +86,6 @@ def _run(data: Path, paper_batches: int, job: tuple[str, int]) -> Run:
     if name == _PAPER:
         settings = structs.replace(PRESETS["paper"], epochs=1, batches_per_epoch=paper_batches)
     training, validation = fold(data, _HELD_OUT, settings)
-    began = time.perf_counter()
     bundle = train(
         training,
         validation.take(np.arange(0, len(validation), 4)) if name == _PAPER else validation,
@@ -96,14 +93,12 @@ def _run(data: Path, paper_batches: int, job: tuple[str, int]) -> Run:
         {},
         partial(_build, name),
     )
-    seconds = time.perf_counter() - began
     steps = np.pad(_held_out(data, settings.window).windows, ((0, 0), (0, 0), (0, 1)))
     scores = np.array(Scorer(bundle, "cpu").scores([window.tobytes() for window in steps]))
     return Run(
         name,
         bundle.manifest.data["parameters"],
         len(bundle.files["network.onnx"]) / 1e6,
-        seconds,
         bundle.manifest.threshold,
         scores,
     )
@@ -150,7 +145,6 @@ def main() -> None:
             f"{own[0].parameters:,}",
             f"{own[0].megabytes:.2f}",
             *cells,
-            f"{np.mean([run.seconds for run in own]):.0f}",
         ]
 
     header = [
@@ -162,7 +156,6 @@ def main() -> None:
         "False alarms (%)",
         "ROC AUC",
         "Average precision",
-        "Training (s)",
     ]
     print_table(header, map(row, dict.fromkeys(run.name for run in runs)))
     figure, (roc, precision) = pyplot.subplots(1, 2, figsize=(10, 3.8), layout="constrained")

@@ -18,7 +18,8 @@ _STYLE = """<meta charset=utf-8><style>
 body { font: 14px/1.4 sans-serif; margin: 14px; color: #1d1c1d } div { white-space: pre-line; margin: 8px 0 }
 .header { font-size: 18px; font-weight: bold } .context { font-size: 12px; color: #616061 }
 .fields { display: grid; grid-template-columns: 1fr 1fr; gap: 5px 14px }
-.actions span { display: inline-block; border: 1px solid #bbb; border-radius: 4px; padding: 4px 9px; margin: 0 6px 6px 0 }
+.actions span { display: inline-block; border: 1px solid #bbb; border-radius: 4px;
+  padding: 4px 9px; margin: 0 6px 6px 0 }
 .actions .danger { background: #e01e5a; border-color: #e01e5a; color: white }</style>"""
 
 

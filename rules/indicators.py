@@ -77,11 +77,13 @@ class Indicators:
         """The first cell of each row or, once a header has named them, the columns that hold indicators."""
         columns, started, strays, name = [0], False, [], path.name
         for line, cells in read_rows(path):
-            if (
-                not started
-                and (named := [n for n, cell in enumerate(cells) if _HEADER.fullmatch(cell.lower().replace(" ", "_"))])
-                and not self._add(cells[0], name)
-            ):
+            # A row of data can have a cell such as "ip" too, but no header has an address, domain or hash.
+            named = (
+                []
+                if started
+                else [n for n, cell in enumerate(cells) if _HEADER.fullmatch(cell.lower().replace(" ", "_"))]
+            )
+            if named and not any(re.search(r"\w[.:\]]+\w|\w{32}", cell) for cell in cells):
                 columns = named
                 continue
             for cell in (cells[n] for n in columns if n < len(cells) and cells[n]):

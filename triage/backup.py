@@ -158,7 +158,9 @@ def restore(
             for leftover in (f"{FILE}-wal", f"{FILE}-shm"):
                 _set_aside(state / leftover)
             for file in sorted((unpacked / "state").rglob("*"), key=lambda path: len(path.parts)):
-                _put(file, state / file.relative_to(unpacked / "state"), 0o600)
+                _put(
+                    file, state / file.relative_to(unpacked / "state"), 0o640 if file.parent.name == "spool" else 0o600
+                )
             for key, name in names.items():
                 for file in [unpacked / "site" / key, *(unpacked / "site" / key).glob("*")]:
                     _put(file, home / name / file.relative_to(unpacked / "site" / key), 0o640)

@@ -146,7 +146,7 @@ class Delivery:
         for entry in entries:
             incident = store.incidents.get(entry.incident)
             listed = store.incidents.card(entry.incident, route) is not None
-            if incident and self._needs_card(entry, incident, spent or listed):
+            if incident and self._needs_card(entry, incident, spent, listed):
                 if not page:
                     self._post_card(channel, entry, incident)
                     return True
@@ -158,12 +158,13 @@ class Delivery:
             self._post_roll_up(channel, page)
         return bool(page)
 
-    def _needs_card(self, entry: Entry, incident: Incident, spent: bool) -> bool:
-        if entry.priority == AT_ONCE:
+    def _needs_card(self, entry: Entry, incident: Incident, spent: bool, listed: bool) -> bool:
+        news = bool(self._store.outbox.notices(entry.incident, entry.route))
+        if entry.priority == AT_ONCE or (listed and news):
             return True
         if all(step.reason in ("model_failed", "context") for step in incident.steps):
             return False
-        return not spent or entry.priority == URGENT or bool(self._store.outbox.notices(entry.incident, entry.route))
+        return not (spent or listed) or entry.priority == URGENT or news
 
     def _post_card(self, channel: str, entry: Entry, incident: Incident) -> None:
         now = self._clock()

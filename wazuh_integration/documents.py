@@ -39,7 +39,8 @@ def read_yaml(path: Path) -> Any:
     try:
         if path.stat().st_size > _MAX_BYTES:
             raise InputError(f"{path}: is larger than the limit of 4 MB. Check that it is the right file.")
-        return yaml.load(path.read_bytes(), _TextLoader) or None
+        # Text pasted from a web page has no-break spaces.
+        return yaml.load(path.read_bytes().replace("\xa0".encode(), b" "), _TextLoader) or None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
     except RecursionError:

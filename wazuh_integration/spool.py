@@ -1,6 +1,5 @@
 """The reading side of the folder into which the hook drops alerts."""
 
-import logging
 import os
 import time
 from collections import deque
@@ -8,7 +7,6 @@ from pathlib import Path
 
 from wazuh_integration.parser import MAX_ALERT_BYTES
 
-log = logging.getLogger(__name__)
 # The hook leaves this when the spool has reached its limit.
 _FULL = ".full"
 _ABANDONED_AFTER_S = 3600
@@ -24,15 +22,16 @@ class Spool:
         self._folder = folder
         self._waiting: deque[str] = deque()
         self._taken: list[Path] = []
-        self._unreadable = 0
+        self._unreadable = False
+        self._refused = 0.0
 
     @property
     def problem(self) -> str:
-        return (
-            f"{self._folder}: cannot read {self._unreadable} files. Run `wazuh-triage doctor`."
-            if self._unreadable
-            else ""
-        )
+        if self._refused and time.time() - self._refused < _ABANDONED_AFTER_S:
+            return (
+                "The spool was full, so the hook refused alerts. Only `alerts_log` or the indexer can make up for them."
+            )
+        return f"{self._folder}: cannot be read or emptied. Run `wazuh-triage doctor`." if self._unreadable else ""
 
     def position(self) -> str:
         """The files themselves are the position."""
@@ -41,8 +40,14 @@ class Spool:
     def take(self, most: int) -> list[bytes]:
         """Up to `most` alerts, oldest first."""
         if not self._waiting:
-            self._waiting.extend(self._list())
-            self._unreadable = 0
+            try:
+                self._waiting.extend(self._list())
+                self._unreadable = not os.access(self._folder, os.W_OK)
+            except OSError:
+                self._unreadable = True
+            # What cannot be removed would be read again without end.
+            if self._unreadable:
+                self._waiting.clear()
         alerts: list[bytes] = []
         size = 0
         while self._waiting and len(alerts) < most and size < _BATCH_BYTES:
@@ -53,7 +58,7 @@ class Spool:
             except FileNotFoundError:
                 continue
             except PermissionError:
-                self._unreadable += 1
+                self._unreadable = True
                 continue
             size += len(alerts[-1])
             self._taken.append(path)
@@ -70,9 +75,7 @@ class Spool:
         with os.scandir(self._folder) as entries:
             for entry in entries:
                 if entry.name == _FULL:
-                    log.error(
-                        "The spool was full, so the hook refused alerts. The follower reads them from alerts.json."
-                    )
+                    self._refused = time.time()
                     Path(entry.path).unlink(missing_ok=True)
                     continue
                 try:

@@ -23,7 +23,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, dic
         first = next(name for name in header if name)
         rows = csv.reader(chain(opening[skipped:], file), delimiter=separator, skipinitialspace=True, strict=True)
         for row in rows:
-            cells = [cell.strip() for cell in row]
+            cells = [cell.replace("\xa0", " ").strip() for cell in row]
             if not any(cells) or cells[0].startswith("#"):
                 continue
             if any(cells[len(header) :]):

@@ -35,7 +35,7 @@ def test_the_prior_goes_by_host_source_destination_and_label(tmp_path):
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", " , "),
+        CLEAN.replace(",", " ,\xa0"),
         "Our assets,,\n,,\n" + CLEAN.replace("name,match,core", "Name,MATCH,Core") + ",,\n\n",
         CLEAN.replace("yes", "TRUE").replace(",no", ","),
         "sep=;\n" + CLEAN.replace(",", ";"),

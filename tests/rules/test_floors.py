@@ -126,7 +126,7 @@ LISTS = {
     "cdb": f'203.0.113.5:\n"2001:db8::5":bad\n198.51.100.:\nevil.example:x\n{SHA}:malware\n',
     "text": f"\ufeff# feed\r\n203.0.113.5\r\n2001:DB8::5\r\n198.51.100.0/24\r\n\r\nevil[.]example\r\n{SHA.upper()}\r\n",
     "csv": "Feed of today;\ntype;Indicator\n"
-    + "".join(f"x;{v}\n" for v in ("203.0.113.5", "2001:db8::5", "198.51.100.0/24", "evil.example", SHA)),
+    + "".join(f"ip;{v}\n" for v in ("203.0.113.5", "2001:db8::5", "198.51.100.0/24", "evil.example", SHA)),
 }
 
 
@@ -151,3 +151,20 @@ def test_a_list_is_reloaded_and_a_bad_one_names_its_line(tmp_path):
     assert site.one(alerts.web_error("203.0.113.66")).reason == "indicator:203.0.113.66"
     with pytest.raises(InputError, match="list, line 2"):
         Bench(tmp_path, {"list": "203.0.113.5\n203.0.113.999\n"}, indicators=["list"])
+
+
+def test_staff_may_visit_a_console_where_that_is_common_but_not_a_share_or_as_a_stranger(bench):
+    for day in range(9):
+        for n in range(12):
+            bodies = [
+                (alerts.windows_logon(f"user{n}"), pc(n)),
+                (alerts.windows_logon(f"user{n}", pc(n).ip, 3), pc(40 + n % 4)),
+            ]
+            bodies += [(alerts.windows_logon(f"user{n}"), pc(20 + day))] * (n == day)
+            bench.feed([raised(body, host, T0 + day * DAY + 3000 * n) for body, host in bodies])
+    cases = [
+        alerts.windows_logon("user11"),
+        alerts.windows_logon("stranger"),
+        alerts.windows_logon("user11", pc(11).ip, 3),
+    ]
+    assert [bench.one(body, pc(n), T0 + 9 * DAY).forwarded for n, body in enumerate(cases)] == [False, True, True]

@@ -122,7 +122,7 @@ def test_a_pattern_that_would_backtrack_for_years(tmp_path):
 )
 def test_spellings_of_a_date(tmp_path, spelling):
     (tmp_path / "r.yaml").write_text(
-        "\ufeff" + rule("{Host: a}", expires=spelling).replace("suppress", "Suppress"), newline="\r\n"
+        "\ufeff" + rule("{Host:\xa0a}", expires=spelling).replace("suppress", "Suppress"), newline="\r\n"
     )
     assert str(load_rules(tmp_path / "r.yaml")[0].last_day) == "2027-06-30"
 

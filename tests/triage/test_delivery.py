@@ -201,6 +201,9 @@ def test_a_failed_model_forwards_all_that_no_rule_suppresses_rolled_up(posting, 
     assert [d.reason for d in decisions] == ["suppress_rule:r", *["model_failed"] * 8]
     assert len(slack.posts) == 1
     assert len(reached(slack)) == 8
+    site.one(alerts.sudo("x", "/bin/sh"), pc(1), T0 + 9)
+    site.deliver()
+    assert "New stage" in slack.posts[-1]["text"]
 
 
 def test_a_quarter_hour_without_slack_raises_a_wazuh_event(posting, slack):

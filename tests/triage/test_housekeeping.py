@@ -126,3 +126,13 @@ def test_a_state_from_a_later_release_is_refused(bench):
     bench.store.run("PRAGMA user_version = 99")
     with pytest.raises(InputError, match="has format 99"):
         Store(bench.config.state)
+
+
+def test_rules_and_hosts_go_with_their_last_alert(bench):
+    bench.feed([raised(novel(n), pc(n), T0) for n in range(50)])
+    bench.clock.now += 100 * DAY
+    bench.one(novel(1), pc(1), T0 + 1)
+    bench.store.set_mark("records", 1)
+    bench.store.retention.prune(bench.clock.now, 7, 90, 1e9)
+    assert bench.store.value("SELECT count(*) FROM records") == 3
+    assert bench.store.alerts.get(bench.one(novel(2), pc(2), T0 + 2).seq).alert.host.name == "pc-2"

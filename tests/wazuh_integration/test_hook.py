@@ -57,7 +57,8 @@ def test_a_spool_over_its_limit_takes_no_more_until_the_service_reads_it(tmp_pat
     refusal = next(done for _ in range(6000) if (done := hook(tmp_path, b"{}", WAZUH_TRIAGE_SPOOL_MB="1")).returncode)
     assert "is full" in refusal.stderr
     assert hook(tmp_path, b"{}").returncode == 1
-    assert b"" not in Spool(tmp_path / "spool").take(9999)
+    assert b"" not in (spool := Spool(tmp_path / "spool")).take(9999)
+    assert "was full" in spool.problem
     assert hook(tmp_path, b"{}").returncode == 0
 
 

@@ -1,5 +1,6 @@
 """The wazuh-triage command."""
 
+import io
 import os
 import sqlite3
 import sys
@@ -40,6 +41,8 @@ class _Commands(click.Group):
 @click.version_option(package_name="wazuh-triage")
 def main() -> None:
     """Suppresses Wazuh's false alarms and sends real threats to analysts in Slack."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     start_logging()
     tune_interpreter()
 

@@ -158,7 +158,7 @@ def _set_rejected(config_file: Path, numbers: tuple[int, ...], rejected: bool) -
 @click.argument("numbers", nargs=-1, required=True, type=click.IntRange(0, 2**62))
 @config_option
 def reject(numbers: tuple[int, ...], config_file: Path) -> None:
-    """Forward these again, however often they recur."""
+    """Never count these as routine, however often they recur."""
     _set_rejected(config_file, numbers, True)
 
 

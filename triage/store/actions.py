@@ -31,7 +31,7 @@ class Actions:
 
     def _select(self, where: str, *values: object) -> list[Action]:
         rows = self._db.run(f"SELECT {_FIELDS} FROM actions WHERE {where} ORDER BY id", *values).fetchall()
-        return [Action(*(*row, msgspec.json.decode(scope, type=Scope))) for *row, scope in rows]
+        return [structs.replace(Action(*row), scope=msgspec.json.decode(scope, type=Scope)) for *row, scope in rows]
 
     def about(self, incident: int | None, alert: int | None = None) -> list[Action]:
         return self._select("incident IS ? AND alert IS ?", incident, alert)

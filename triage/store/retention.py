@@ -41,10 +41,23 @@ class Retention:
             self._drop_raws(now + 1) or self._drop_alerts(db.mark("last_seq", 0) - _ROWS)
         ):
             pass
+        if db.value("SELECT count(*) FROM records") > 2 * db.mark("records", _ROWS):
+            self._drop_records()
         while db.value("PRAGMA freelist_count") > 1000:
             with db.transaction():
                 for _ in range(1000):
                     db.run("PRAGMA incremental_vacuum(1)").fetchall()
+
+    def _drop_records(self) -> None:
+        """Rules and hosts that no alert has any more. The long search is made outside the transaction."""
+        db, last_seq = self._db, self._db.mark("last_seq", 0)
+        used = " UNION ".join(f"SELECT {name} FROM alerts WHERE seq > ?1" for name in ("rule", "host", "circumstances"))
+        unused = {number for (number,) in db.run(f"SELECT id FROM records WHERE id NOT IN ({used})", 0)}
+        with db.transaction():
+            unused -= {number for (number,) in db.run(used, last_seq)}
+            db.write_many("DELETE FROM records WHERE id = ?", [(number,) for number in unused])
+            db.set_mark("records", max(db.value("SELECT count(*) FROM records"), _ROWS))
+            self._alerts.forget_cached_ids()
 
     def _drop_raws(self, before: float) -> int:
         oldest = "SELECT last_seq FROM raws ORDER BY last_seq LIMIT 50"
