@@ -108,7 +108,7 @@ def main() -> None:
     parser = arguments(__doc__, data=True)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument(
-        "--paper-batches", type=int, default=100, help="the preset's full 10,000 take half a day on two cores"
+        "--paper-batches", type=int, default=100, help="the preset's full 10,000 take about a day on one core"
     )
     options = parser.parse_args()
     held = _held_out(options.data, 1)

@@ -26,7 +26,7 @@ def within(highest: tuple[int, int], row: bytes) -> bool:
 class _Onset(Struct, array_like=True):
     began: float = -inf
     last: float = -inf
-    highest: tuple[int, int] = (0, 0)
+    highest: int = 0
 
 
 class Grounds:
@@ -36,17 +36,20 @@ class Grounds:
     def observe(
         self, trained: Mapping[str, tuple[int, int]], rule: Rule, host_key: str, row: bytes, now: float
     ) -> bool:
-        """An onset lasts ten minutes. Another begins after a calm, when the rate triples again, and once a week."""
+        """An onset lasts ten minutes. Another begins after a calm, at thrice the highest rate so far, and weekly."""
         kind = meaning(rule)[0]
         if kind not in trained:
             return False
         if within(trained[kind], row):
             return True
         onset = self._onsets[kind + host_key]
-        if abs(now - onset.last) > _CALM_S or abs(now - onset.began) > 7 * DAY or not within(onset.highest, row):
-            onset.began, onset.highest = now, (0, 0)
+        if abs(now - onset.began) > 7 * DAY:
+            onset.began, onset.highest = now, 0
+        # By the count over minutes: that over an hour goes on rising long after the rate has settled.
+        elif abs(now - onset.last) > _CALM_S or row[MINUTES] > onset.highest + _MARGIN:
+            onset.began = now
         onset.last = now
         if now - onset.began > _ONSET_S:
             return True
-        onset.highest = max(onset.highest[0], row[MINUTES]), max(onset.highest[1], row[HOUR])
+        onset.highest = max(onset.highest, row[MINUTES])
         return False
