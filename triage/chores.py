@@ -81,7 +81,7 @@ class Chores:
                 **self._site.contents(change.name),
             }
             self._store.audit.record(
-                f"file owner {change.paths[0].stat().st_uid}", f"{change.name} changed", now, **detail
+                f"owner of the file (uid {change.paths[0].stat().st_uid})", f"{change.name} changed", now, **detail
             )
 
     def _reload(self, now: float) -> None:

@@ -114,11 +114,15 @@ class Reasons:
             return variant
 
         kind = ", ".join(rule.tactics[:2]) or newest.circumstances.kind.replace("other", f"level {rule.level}")
-        yield f"Alerts of this kind ({kind}) were often part of an attack in training", without(MEANING)
+        yield f"The model is wary of this kind of alert ({kind})", without(MEANING)
         before = self._store.alerts.previous_time(newest)
         if before is None or newest.alert.time - before > 3600:
-            span = "on record" if before is None else f"in {duration(newest.alert.time - before)}"
-            yield f"First alert of its kind on this host {span}", without(RARITY)
+            span = (
+                "that this host has on record"
+                if before is None
+                else f"on this host in {duration(newest.alert.time - before)}"
+            )
+            yield f"First alert of its kind {span}", without(RARITY)
         if count_in(newest.features, "minutes on host") >= 3:
             yield _burst(newest), without(BURST, [n for n, each in enumerate(earlier) if each.alert.rule == rule])
         others = {each.alert.rule: each for each in earlier if each.alert.rule != rule}

@@ -312,3 +312,18 @@ def test_doctor_passes_a_sound_setup_and_names_each_slack_fault(service, slack, 
     faults = cli(*doctor, fails=True)
     for fix in ("lacks commands", "/invite", "connections:write", "time synchronisation"):
         assert fix in faults
+
+
+def test_a_failing_model_is_said_once_and_makes_health_bad(service, slack):
+    running = service()
+    script = running.state.parent / "broken.py"
+    script.write_text("from triage import cli, pipeline; pipeline.Pipeline._score = lambda *_: 1 / 0; cli.main()")
+    running.command[1:3] = [script]
+    running.start()
+    for count, line in enumerate(chatter(3), 1):
+        running.hook(line)
+        until(lambda count=count: running.status()["forwarded"] == count)
+    until(lambda: running.status()["problems"] and not running.status()["pending"])
+    assert sum("The model has failed" in post["text"] for post in slack.posts) == 1
+    assert not slack.cards
+    assert "Rolled up" in slack.everything
