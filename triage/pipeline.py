@@ -35,7 +35,8 @@ from wazuh_integration.alert import Alert
 from wazuh_integration.history import HOUR, Clock, History
 from wazuh_integration.parser import NotAnAlert, parse
 
-BATCH = 2048
+# A batch writes the history of each host in it once, so a large one is cheap for a large estate.
+BATCH = 6144
 _BATCH_BYTES = 16 * 1024 * 1024
 # While one share of a batch is scored on the second core, the features of the next are worked out.
 _SHARE = 256

@@ -46,7 +46,9 @@ class Store(Database):
         return record
 
     def save_history(self, rows: Iterable[tuple[str, str, bytes]], now: float) -> None:
-        self.write_many(f"INSERT OR REPLACE INTO history VALUES (?, ?, ?, {int(now):d})", rows)
+        sql = f"""INSERT INTO history VALUES (?, ?, ?, {int(now):d})
+                  ON CONFLICT (kind, key) DO UPDATE SET record = excluded.record, touched = excluded.touched"""
+        self.write_many(sql, rows)
 
 
 @contextmanager
