@@ -95,13 +95,13 @@ def back_test(folder: Path) -> None:
 
 def retraining(folder: Path) -> None:
     site, lines = Bench(folder / "verdicts"), []
-    for n in range(10_000):
+    for n in range(16_000):
         bodies = [alerts.web_error("10.0.0.50")] * 6 if n % 3 else [novel(n % 300)] * 3
         if n % 25 == 0:
             bodies = [alerts.sudo(f"intruder{n}", "/bin/sh")]
         lines += [raised(body, pc(n % 401), T0 + 2000 * n + 2 * k) for k, body in enumerate(bodies)]
     site.feed(lines)
-    incidents = list(site.store.incidents.since())
+    incidents = list(site.store.incidents.since())[:10_000]
     for incident in incidents:
         site.judge(
             incident.id, "threat" if incident.lead.shown.rule_id == "5402" else "false_alarm", f"U{incident.id % 5}"
