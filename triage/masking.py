@@ -74,12 +74,15 @@ def mask(description: str, withheld: Sequence[tuple[str, str]], public: Iterable
     hidden = [False] * len(words)
     secret_runs: list[list[str]] = []
 
-    for path, value in withheld:
+    spaced = f" {' '.join(words)} "
+    for path, value in dict.fromkeys(withheld):
         run = _words(value)
         if not run or run in shown:
             continue
         if not _PROSE.match(path):
             secret_runs.append(run)
+        if f" {' '.join(run)} " not in spaced:
+            continue
         # A whole value is masked even if a word of it is an everyday one: Grace Page is a name.
         telling = any(not _everyday(word) and word not in harmless for word in run)
         if telling or (value in description and _PERSONAL_FIELD.search(path.rpartition(".")[2])):

@@ -18,6 +18,8 @@ from wazuh_integration.parser import MAX_ALERT_BYTES
 
 log = logging.getLogger(__name__)
 _HEAD_BYTES = 512
+# The times of files lag the clock by up to a tick of the kernel.
+_TICK_S = 0.05
 _BATCH_BYTES = 16 * 1024 * 1024
 _DAMAGED = (EOFError, zlib.error, gzip.BadGzipFile)
 
@@ -47,14 +49,15 @@ def _head(start: bytes, offset: int) -> str:
 
 def end_of(path: Path) -> Position:
     """After the last whole line."""
+    now = time.time()
     try:
         with path.open("rb") as file:
             start, status = file.read(_HEAD_BYTES), os.fstat(file.fileno())
             tail = file.seek(max(status.st_size - MAX_ALERT_BYTES, 0))
             offset = tail + file.read(status.st_size - tail).rfind(b"\n") + 1
-            return Position(_head(start, offset), offset, status.st_mtime)
+            return Position(_head(start, offset), offset, now)
     except OSError:
-        return Position(modified=time.time())
+        return Position(modified=now)
 
 
 def archives(path: Path, since: float) -> list[Path]:
@@ -126,7 +129,7 @@ class Follower:
     def _open_next(self) -> BufferedIOBase:
         """The file that the position is in, then each later archive, then alerts.json."""
         if not self._waiting and not self._holds_position(self._path):
-            files = archives(self._path, self._at.modified - 1)
+            files = archives(self._path, self._at.modified - _TICK_S)
             place = next((n for n, file in enumerate(files) if self._holds_position(file)), 0)
             self._waiting.extend(file for file in files[place:] if _name(file) not in self._visited)
         self._live = not self._waiting

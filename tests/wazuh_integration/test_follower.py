@@ -1,5 +1,6 @@
 import gzip
 import os
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -96,3 +97,11 @@ def test_every_line_is_read_once_and_in_order_whatever_happens(steps):
             else:
                 getattr(wazuh, step)()
         assert read + drain(follower) == wazuh.written
+
+
+def test_a_first_start_on_an_empty_file_leaves_the_archives_alone(tmp_path):
+    wazuh = Wazuh(tmp_path)
+    for step in (wazuh.write, wazuh.rotate, wazuh.compress):
+        step()
+    time.sleep(0.1)
+    assert drain(Follower(wazuh.log)) == []
