@@ -53,7 +53,7 @@ def main() -> None:
         site.clock.now = time + 300
         site.judge(1, "take", "ANALYST")
         page.write_text(_STYLE + "".join(map(_html, card_payload(site.card(1), clicks=True)["blocks"])))
-        open_page(page, f"--screenshot={PICTURES / 'card.png'}", "--window-size=640,580")
+        open_page(page, f"--screenshot={PICTURES / 'card.png'}", "--window-size=640,610")
 
         site = Bench(folder / "report", {"assets.csv": INVENTORY}, assets="assets.csv")
         site.feed(each.line for each in hospital_stream())
@@ -62,7 +62,7 @@ def main() -> None:
             site.clock.now = T0 + 25 * 2 ** (incident.id % 8)
             site.judge(incident.id, "threat")
         page.write_text(render_report(site.config, site.store, synthetic=True))
-        open_page(page, f"--screenshot={PICTURES / 'report.png'}", "--window-size=1000,1000")
+        open_page(page, f"--screenshot={PICTURES / 'report.png'}", "--window-size=1000,1000", "--hide-scrollbars")
 
 
 if __name__ == "__main__":

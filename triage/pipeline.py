@@ -212,9 +212,8 @@ class Pipeline:
         """The network's score of each, and that score as the site model refines it."""
         scores = self._scorer.scores([evidence.window for evidence in share]) if share else []
         site_model = self._scorer.site_model
-        return list(
-            zip(scores, site_model.refine(list(map(_case, share)), scores) if site_model else scores, strict=True)
-        )
+        refined = site_model.refine(list(map(_case, share)), scores) if site_model else scores
+        return list(zip(scores, refined, strict=True))
 
     def _conclude(self, evidence: Evidence, scores: tuple[float, float] | None) -> Decision:
         sighting, alert, familiarity = evidence.sighting, evidence.sighting.alert, evidence.familiarity
