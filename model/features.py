@@ -193,6 +193,12 @@ class Features:
         return row
 
 
+def padded(steps: bytes, length: int) -> bytes:
+    """The last `length` steps, with blank ones before a host's first alert."""
+    size = length * (WIDTH + 1)
+    return steps[-size:].rjust(size, b"\0")
+
+
 class _Window(Struct, array_like=True):
     steps: bytes = b""
 
@@ -203,7 +209,7 @@ class Windows:
     def __init__(self, history: History) -> None:
         self._windows = history.table("window", _Window)
 
-    def push(self, host_key: str, row: bytes, core: bool, length: int) -> bytes:
-        window, size = self._windows[host_key], length * (WIDTH + 1)
-        window.steps = (window.steps + row + (b"\1" if core else b"\0"))[-size:].rjust(size, b"\0")
+    def push(self, host_key: str, step: bytes, length: int) -> bytes:
+        window = self._windows[host_key]
+        window.steps = padded(window.steps + step, length)
         return window.steps

@@ -5,7 +5,7 @@ from msgspec import Struct
 from rules.assets import Asset, Inventory
 from rules.attack_kinds import AttackKinds, device
 from rules.indicators import Indicators
-from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR, Alert
+from wazuh_integration.alert import Alert
 
 
 class Sighting(Struct, frozen=True):
@@ -21,10 +21,6 @@ class Sighting(Struct, frozen=True):
     @property
     def device(self) -> str:
         return device(self.alert.rule, self.own_assets)
-
-    @property
-    def prior(self) -> float:
-        return CORE_PRIOR if self.core else ORDINARY_PRIOR
 
 
 class Knowledge(Struct, frozen=True):

@@ -2,6 +2,7 @@
 
 import json
 import queue
+import re
 import threading
 import time
 from collections import defaultdict, deque
@@ -38,6 +39,11 @@ def text_of(message):
 
 def buttons_of(message):
     return [part for part in walk(message.get("blocks")) if part.get("type") == "button"]
+
+
+def reached(slack):
+    """The incidents that any post has named."""
+    return {int(number) for post in slack.posts for number in re.findall(r"Incident (\d+)", text_of(post))}
 
 
 def check_blocks(blocks, most=50):

@@ -11,12 +11,16 @@ from triage.casework import Actor
 from triage.config import Config
 from triage.drafting import DEFAULT_DAYS, as_yaml, draft_for, expiry
 from triage.records import Incident
-from triage.roles import Refusal
+from triage.roles import NO_LEADS, Refusal
 from triage.site import Site
 from triage.store import Store
 
 _DAYS = ("1", "7", str(DEFAULT_DAYS), "90")
 _MOVES = {"approve": ("proposed", "approved"), "decline": ("proposed", "declined"), "revoke": ("approved", "revoked")}
+
+
+def approval_buttons(draft: int) -> tuple[Button, ...]:
+    return Button("Approve", "approve", str(draft), "primary"), Button("Decline", "decline", str(draft))
 
 
 class Approvals:
@@ -57,7 +61,7 @@ class Approvals:
 
     def propose(self, incident: Incident, actor: Actor, reason: str, days: str) -> Message:
         if not self._leads:
-            raise Refusal("Nobody may change rules from Slack until `slack.leads` is set in the config.")
+            raise Refusal(NO_LEADS)
         if not reason or days not in _DAYS:
             raise Refusal("A rule needs a reason and an expiry.")
         store, now, rule = self._store, time.time(), self._draft(incident, actor.name, reason, int(days))
@@ -68,11 +72,7 @@ class Approvals:
             if any(old.state == "proposed" and old.rule.match == rule.match for old in store.tuning.drafts()):
                 return Message("The same rule is already waiting for a lead.")
             draft = store.tuning.propose(rule, actor.name, now)
-            buttons = (
-                Button("Approve", "approve", str(draft.id), "primary"),
-                Button("Decline", "decline", str(draft.id)),
-            )
-            items = Item(as_yaml(draft.rule)), Item("\n".join(test.lines()), buttons)
+            items = Item(as_yaml(draft.rule)), Item("\n".join(test.lines()), approval_buttons(draft.id))
             title = f"{actor.name} proposes the rule {draft.rule.id}, from incident {incident.id}"
             store.outbox.queue_message(Message(title, items, self._leads), now)
             store.audit.record(str(actor), "rule proposed", now, rule=msgspec.to_builtins(draft.rule))

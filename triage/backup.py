@@ -18,7 +18,7 @@ from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from triage.config import Config, load_config
 from triage.signing import KEY_FILE
-from triage.state import exclusive, hand_over, operator
+from triage.state import exclusive, hand_over, operator, write_private
 from triage.store import FILE, Store
 from wazuh_integration.documents import read_yaml
 from wazuh_integration.errors import InputError
@@ -64,25 +64,16 @@ def back_up(config: Config, config_file: Path, store: Store, out: Path, passphra
                 tar.add(path, f"site/{key}")
             Path(scratch, _INDEX).write_bytes(msgspec.json.encode(_site_files(config)))
             tar.add(Path(scratch, _INDEX), _INDEX)
-        _encrypt(archive, out, passphrase)
+        write_private(out, _encrypted(archive, passphrase))
 
 
-def _encrypt(archive: Path, out: Path, passphrase: str) -> None:
-    salt, draft = os.urandom(16), out.with_name(f".{out.name}.{os.getpid()}")
+def _encrypted(archive: Path, passphrase: str) -> Iterator[bytes]:
+    salt = os.urandom(16)
     cipher, pieces = _cipher(passphrase, salt), archive.stat().st_size // _PIECE_BYTES + 1
-    try:
-        with (
-            archive.open("rb") as plain,
-            open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file,
-        ):
-            file.write(b"%s %d %s\n" % (_MAGIC, FORMAT, salt.hex().encode()))
-            for number in range(1, pieces + 1):
-                file.write(cipher.encrypt(b"%d %d\n" % (number, pieces) + plain.read(_PIECE_BYTES)) + b"\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(out)
-    finally:
-        draft.unlink(missing_ok=True)
+    yield b"%s %d %s\n" % (_MAGIC, FORMAT, salt.hex().encode())
+    with archive.open("rb") as plain:
+        for number in range(1, pieces + 1):
+            yield cipher.encrypt(b"%d %d\n" % (number, pieces) + plain.read(_PIECE_BYTES)) + b"\n"
 
 
 def _decrypted(file: IO[bytes], name: Path, passphrase: str) -> Iterator[bytes]:

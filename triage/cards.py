@@ -10,7 +10,7 @@ from triage.config import Config
 from triage.disclosure import Shown
 from triage.phrases import VERDICT_NAMES, counted, duration, moment, some, step_line
 from triage.reasons import Reasons, plain_reason
-from triage.records import Incident, Step
+from triage.records import Action, Incident, Step
 from triage.site import Site
 from triage.store import Store
 from triage.store.outbox import URGENT
@@ -65,7 +65,8 @@ class Cards:
             moment(incident.first)
             + (f" for {duration(span)}" if (span := incident.last - incident.first) >= 1 else ""),
         ]
-        status = list(self._status(incident))
+        actions = self._store.actions.about(incident.id)
+        status = list(self._status(incident, actions))
         if posted and posted - incident.first > LATE_S:
             status.insert(0, f"Late: posted {duration(posted - incident.first)} after the first alert")
         return Card(
@@ -77,7 +78,7 @@ class Cards:
             _steps(incident),
             self._site.knowledge.kinds.next_step(lead.shown.kind),
             tuple(status),
-            self._buttons(incident),
+            self._buttons(incident, has_verdict=bool(standing(actions))),
         )
 
     def _why(self, step: Step) -> tuple[str, ...]:
@@ -86,10 +87,9 @@ class Cards:
         except Exception:  # A broken model must not hold back the card.
             return (plain_reason(step.reason),)
 
-    def _status(self, incident: Incident) -> Iterator[str]:
+    def _status(self, incident: Incident, actions: list[Action]) -> Iterator[str]:
         for rule in incident.lapsed_rules[:2]:
             yield f"The rule {rule} would have suppressed this, but it has expired"
-        actions = self._store.actions.about(incident.id)
         for note in [action for action in actions if action.kind == "note"][-3:]:
             yield f"Note by {note.name}: {note.text}"
         for taken in [action for action in actions if action.kind == "take"][-1:]:
@@ -105,7 +105,7 @@ class Cards:
                 line += f". {counted(later, 'alert')} since"
             yield line
 
-    def _buttons(self, incident: Incident) -> tuple[Button, ...]:
+    def _buttons(self, incident: Incident, has_verdict: bool) -> tuple[Button, ...]:
         # What the card shows goes along, so that a click never covers a stage that the analyst has not seen.
         seen = f"{incident.id} {incident.round} {incident.last_seq}"
         link = dashboard_link(self._config.dashboard_url, incident.lead.shown, incident.first, incident.last)
@@ -115,7 +115,7 @@ class Cards:
             Button("Expected activity", "expected", seen),
             Button("Take", "take", seen),
             Button("Add a note", "note", seen),
-            *([Button("Undo", "undo", seen)] if standing(self._store.actions.about(incident.id)) else []),
+            *([Button("Undo", "undo", seen)] if has_verdict else []),
             *([Button("Open in Wazuh", "link", url=link)] if link else []),
         )
 

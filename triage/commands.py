@@ -4,8 +4,8 @@ import json
 import time
 
 from slack_bot.records import Button, Item, Message, Request
+from triage.approvals import approval_buttons
 from triage.config import Config
-from triage.disclosure import disclose
 from triage.phrases import counted, moment
 from triage.reasons import Reasons
 from triage.records import Decision
@@ -95,7 +95,7 @@ class Commands:
         )
 
     def _found(self, decision: Decision) -> Item:
-        shown = disclose(self._store.alerts.whole(decision).alert, self._config.show_fields)
+        shown = self._store.alerts.shown(decision, self._config.show_fields)
         fate = f"forwarded in incident {decision.incident}" if decision.forwarded else f"suppressed ({decision.reason})"
         text = f"{moment(shown.time)}, {shown.description.rstrip('.')} on {shown.where}: {fate}. Id {shown.id}"
         return Item(
@@ -110,7 +110,7 @@ class Commands:
         items = [
             Item(
                 f"{draft.rule.id}: proposed by {draft.author}; {draft.rule.reason}; {json.dumps(draft.rule.match)}",
-                (Button("Approve", "approve", str(draft.id), "primary"), Button("Decline", "decline", str(draft.id))),
+                approval_buttons(draft.id),
             )
             for draft in drafts
             if draft.state == "proposed"

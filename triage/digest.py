@@ -10,7 +10,6 @@ from rules.schedule import parse_minute, parse_zone
 from slack_bot.records import Button, Item, Message
 from triage.cards import headline
 from triage.config import Config
-from triage.disclosure import disclose
 from triage.phrases import counted, moment, some
 from triage.site import Site
 from triage.store import Store
@@ -76,9 +75,7 @@ class Digest:
 
     def _describe(self, seq: int) -> str:
         decision = self._store.alerts.get(seq)
-        return (
-            disclose(self._store.alerts.whole(decision).alert, self._config.show_fields).description if decision else ""
-        )
+        return self._store.alerts.shown(decision, self._config.show_fields).description if decision else ""
 
     def _volumes(self) -> Iterator[str]:
         reasons = self._store.statistics.reasons(self._first)

@@ -20,12 +20,13 @@ from triage.models import bundle_at, bundle_in_force
 from triage.phrases import duration
 from triage.service import slack_client
 from triage.site import Site
-from triage.state import existing_store, is_running
+from triage.state import existing_store, is_running, optional_store
 from triage.store import FILE
 from wazuh_integration.errors import InputError
 from wazuh_integration.follower import end_of
 from wazuh_integration.indexer import Indexer, IndexerError
-from wazuh_integration.installer.access import may
+from wazuh_integration.installer.access import exists, may
+from wazuh_integration.installer.ossec_conf import without_comments
 from wazuh_integration.parser import MAX_ALERT_BYTES, NotAnAlert, parse
 
 _LEAST_FREE_GB = 1
@@ -114,9 +115,9 @@ def _hook(config: Config, wazuh_dir: Path) -> Findings:
     target = re.search(rb"WAZUH_TRIAGE_SPOOL:-([^}]*)\}", script)
     if not target or Path(os.fsdecode(target[1])).resolve() != spool.resolve():
         faults.append(f"{hook} does not spool into {spool}, where the service reads. Run install.sh again.")
-    if "wazuh" in [user.pw_name for user in pwd.getpwall()] and not may("wazuh", "-w", spool):
+    if exists("wazuh") and not may("wazuh", "-w", spool):
         faults.append(f"User wazuh cannot write to {spool}. Run install.sh again, which sets its owner and mode.")
-    blocks = re.findall(rb"(?s)<integration>.*?</integration>", re.sub(rb"(?s)<!--.*?-->", b"", conf.read_bytes()))
+    blocks = re.findall(rb"(?s)<integration>.*?</integration>", without_comments(conf.read_bytes()))
     if not any(b">custom-triage<" in block and re.search(rb"<alert_format>\s*json", block) for block in blocks):
         faults.append(f"{conf} has no <integration> named custom-triage with <alert_format>json. Run install.sh again.")
     yield from [Finding("FAILED", "hook", fault) for fault in faults] or [Finding("ok", "hook", str(hook))]
@@ -143,10 +144,8 @@ def _permissions(config: Config) -> Findings:
 
 
 def _model(config: Config) -> Findings:
-    has_state = (config.state / FILE).exists()
-    bundle = (
-        bundle_in_force(config, existing_store(config)) if has_state else bundle_at(optional_path(config.model), config)
-    )
+    store = optional_store(config)
+    bundle = bundle_in_force(config, store) if store else bundle_at(optional_path(config.model), config)
     yield Finding("ok", "model", f"{bundle.name}, threshold {config.threshold or bundle.manifest.threshold}")
     yield Finding("ok", "provider", Scorer(bundle, config.device).provider)
 
@@ -167,7 +166,7 @@ def _clock(config: Config) -> Findings:
             times.append(parse(line).time)
         except NotAnAlert as cause:
             yield Finding("warning", "clock", f"The last line of {config.alerts_log} is no alert: {cause}.")
-    elif (config.state / FILE).exists() and (store := existing_store(config)).mark("last_seq"):
+    elif (store := optional_store(config)) and store.mark("last_seq"):
         times += [decision.alert.time for decision in store.alerts.from_seq(store.mark("last_seq"))]
     if times and (ahead := times[0] - time.time()) > _CLOCK_SLACK_S:
         yield Finding(

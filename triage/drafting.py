@@ -10,7 +10,7 @@ import yaml
 
 from rules.routine import patterns
 from rules.suppression import RuleText
-from triage.disclosure import Shown, disclose, shown_account
+from triage.disclosure import SHOWN_FACTS, Shown, shown_account
 from triage.lessons import lessons
 from triage.phrases import counted
 from triage.records import Incident
@@ -19,7 +19,8 @@ from wazuh_integration.alert import Alert
 from wazuh_integration.history import DAY
 
 DEFAULT_DAYS = 30
-_FACTS = ("process", "parent", "service", "folder", "extension", "logon_type", "operation", "ips_signature", "action")
+# Those that a rule can match.
+_FACTS = tuple(fact for fact in SHOWN_FACTS if fact != "ips_severity")
 _FEW, _MOST_HOSTS = 5, 50
 
 
@@ -84,7 +85,7 @@ def suggestions(store: Store, least: int, owner: str, now: float) -> list[RuleTe
     repeated = [key for key, incidents in cleared.items() if len(incidents) >= least and key[0] not in threats]
     drafts: list[RuleText] = []
     for key in sorted(repeated, key=lambda key: -len(cleared[key])):
-        shown = disclose(store.alerts.whole(examples[key]).alert)
+        shown = store.alerts.shown(examples[key])
         match = narrowest_match([alert for alerts in cleared[key].values() for alert in alerts], shown)
         reason = f"Cleared by analysts in {counted(len(cleared[key]), 'incident')}: {shown.description}"
         name = f"rule-{shown.rule_id}-{key[0][:4]}-{len(drafts) + 1}"

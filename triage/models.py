@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from model.bundle import DEFAULT_BUNDLE, MANIFEST, SIGNATURE, Bundle, load_bundle, read_bundle
-from triage.config import Config
+from triage.config import Config, optional_path
 from triage.signing import Signature, Signer, site_certificates
 from triage.store import Store
 from wazuh_integration.errors import InputError
@@ -50,7 +50,7 @@ def stored_bundle(config: Config, store: Store, name: str) -> Bundle:
 def bundle_in_force(config: Config, store: Store) -> Bundle:
     if promoted := store.models.promoted():
         return stored_bundle(config, store, promoted[-1])
-    return bundle_at(Path(config.model) if config.model else None, config)
+    return bundle_at(optional_path(config.model), config)
 
 
 def promote(config: Config, store: Store, name: str, who: str, now: float, why: str) -> None:

@@ -7,8 +7,8 @@ from triage.records import Step
 VERDICT_NAMES = {"threat": "Threat", "false_alarm": "False alarm", "expected": "Expected activity"}
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def duration(seconds: float) -> str:

@@ -176,6 +176,7 @@ class Pipeline:
         sighting = self._knowledge.sight(alert)
         rule, lapsed = self._rulebook.consult(sighting)
         features = self._features.observe(alert.rule, alert.host.key, now)
+        step = features + (b"\1" if sighting.core else b"\0")
         # What a rule hides must not become routine behind it, or it would stay hidden outside the rule.
         familiarity = (
             Familiarity(*patterns(alert), False, False, 0, 0)
@@ -192,8 +193,8 @@ class Pipeline:
             structs.replace(familiarity, routine=False, surge=False) if barred else familiarity,
             self._grounds.observe(self._scorer.bundle.manifest.grounds, alert.rule, alert.host.key, features, now),
             is_newcomer(alert, familiarity, clock.age),
-            features + (b"\1" if sighting.core else b"\0"),
-            self._windows.push(alert.host.key, features, sighting.core, self._scorer.window),
+            step,
+            self._windows.push(alert.host.key, step, self._scorer.window),
         )
 
     def _familiarity(self, sighting: Sighting, now: float) -> Familiarity:

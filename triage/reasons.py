@@ -7,11 +7,10 @@ from math import log
 import numpy as np
 
 from model.bundle import read_bundle
-from model.features import BURST, FEATURES, HOST, MEANING, RARITY, WIDTH, count_in, everyday, meaning
+from model.features import BURST, FEATURES, HOST, MEANING, RARITY, WIDTH, count_in, everyday, meaning, padded
 from model.grounds import within
 from model.scorer import Scorer, Steps
 from rules.floors import HIGH_LEVEL
-from triage.disclosure import disclose
 from triage.phrases import counted, duration
 from triage.records import Decision
 from triage.store import Store
@@ -43,7 +42,7 @@ _SENTENCES = {
 
 def window_of(alerts: Sequence[Decision], length: int) -> bytes:
     """What the network saw, from a host's latest decisions."""
-    return b"".join(decision.features for decision in alerts[-length:]).rjust(length * (WIDTH + 1), b"\0")
+    return padded(b"".join(decision.features for decision in alerts), length)
 
 
 def plain_reason(reason: str) -> str:
@@ -129,7 +128,7 @@ class Reasons:
         if count_in(newest.features, "host minutes") >= 3 and others:
             yield "The host was raising other alerts in the minutes before", without(HOST)
         for other, latest in others.items():
-            what = disclose(self._store.alerts.whole(latest).alert, self._show_fields).description.rstrip(".")
+            what = self._store.alerts.shown(latest, self._show_fields).description.rstrip(".")
             gap = duration(newest.alert.time - latest.alert.time)
             yield (
                 f'{gap} after "{what}"',

@@ -1,14 +1,11 @@
 """What the pipeline leaves behind: decisions, incidents, and what analysts did about them."""
 
-from typing import Literal
-
 from msgspec import Struct, field, structs
 
-from model.features import WIDTH
+from model.features import padded
 from triage.disclosure import Shown
 from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR, Alert
 
-Verdict = Literal["threat", "false_alarm", "expected"]
 VERDICTS = ("threat", "false_alarm", "expected")
 
 
@@ -128,5 +125,4 @@ class Sample(Struct, frozen=True):
     context: list[Alert]
 
     def padded(self, length: int) -> bytes:
-        size = length * (WIDTH + 1)
-        return self.window[-size:].rjust(size, b"\0")
+        return padded(self.window, length)

@@ -12,7 +12,6 @@ import jinja2
 
 from slack_bot.text import inert
 from triage.config import Config
-from triage.disclosure import disclose
 from triage.phrases import VERDICT_NAMES, duration, moment
 from triage.reasons import plain_reason
 from triage.records import VERDICTS, Incident
@@ -55,7 +54,7 @@ def _timeline(store: Store, first_seq: int, incidents: list[Incident]) -> dict[s
     def place(time: float) -> int:
         return min(max(int(time) // bucket - first, 0), count - 1)
 
-    for time, level, alerts, _ in store.statistics.over_time(first_seq, bucket):
+    for time, level, alerts in store.statistics.over_time(first_seq, bucket):
         for name in ("Alerts in", *(f"Level {n} and above" for n in _LEVELS if level >= n)):
             series[name][place(time)] += alerts
     series["Cards out"].update(place(incident.first) for incident in incidents)
@@ -85,9 +84,7 @@ def _timeline(store: Store, first_seq: int, incidents: list[Incident]) -> dict[s
 def _noise(config: Config, store: Store, first_seq: int) -> Iterator[dict[str, Any]]:
     for count in store.statistics.by_rule(first_seq)[:_MOST_NOISE]:
         if decision := store.alerts.get(count.latest_seq):
-            yield count._asdict() | {
-                "what": disclose(store.alerts.whole(decision).alert, config.show_fields).description
-            }
+            yield count._asdict() | {"what": store.alerts.shown(decision, config.show_fields).description}
 
 
 def _thresholds(store: Store, first_seq: int) -> list[tuple[float, int, bool]]:

@@ -9,6 +9,7 @@ from slack_bot.records import Request
 from triage import config
 
 log = logging.getLogger(__name__)
+NO_LEADS = "Nobody may change rules from Slack until `slack.leads` is set in the config."
 _GROUPS_CACHED_S = 60
 
 
@@ -27,7 +28,7 @@ class Roles:
         if not request.team or request.team != (self._own_team() or request.team):
             raise Refusal("Only members of this workspace can use wazuh-triage.")
         if lead and not settings.leads:
-            raise Refusal("Nobody may change rules from Slack until `slack.leads` is set in the config.")
+            raise Refusal(NO_LEADS)
         if lead and not self._holds(settings.leads, request.user):
             raise Refusal("Only a security lead may do this.")
         if not lead and settings.analysts and not self._holds((*settings.analysts, *settings.leads), request.user):

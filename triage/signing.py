@@ -78,7 +78,7 @@ class Signer:
         )
         if not config.signing and not own.exists():
             config.state.mkdir(0o710, parents=True, exist_ok=True)
-            write_private(own, _self_signed())
+            write_private(own, [_self_signed()])
             hand_over(own)
         self.certificate = read_certificate(certificate_path)
         try:

@@ -4,7 +4,7 @@ import fcntl
 import getpass
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +27,11 @@ def existing_store(config: Config) -> Store:
     return Store(config.state)
 
 
+def optional_store(config: Config) -> Store | None:
+    """For commands that also work before the service's first start."""
+    return Store(config.state) if (config.state / FILE).exists() else None
+
+
 def hand_over(path: Path) -> None:
     """What root makes in the state folder must belong to the service, as the folder does."""
     if os.geteuid() == 0:
@@ -34,12 +39,12 @@ def hand_over(path: Path) -> None:
         os.chown(path, folder.st_uid, folder.st_gid, follow_symlinks=False)
 
 
-def write_private(path: Path, content: bytes) -> None:
+def write_private(path: Path, pieces: Iterable[bytes]) -> None:
     """Whole or not at all, and readable by its owner alone."""
     draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(content)
+            file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

@@ -15,6 +15,7 @@ from requests.auth import HTTPBasicAuth
 _PAGE = 1000
 _TIMEOUT_S = 30
 _TIME = "@timestamp"
+_PARTIAL = "The indexer gave partial results, so they will be read again. Check its cluster health."
 Key = tuple[str, str]
 
 
@@ -58,9 +59,7 @@ class Indexer:
             ) from None
         shards = answer.get("_shards", {})
         if answer.get("timed_out") or shards.get("failed") or shards.get("successful", 0) < shards.get("total", 0):
-            raise IndexerError(
-                "The indexer gave partial results, so they will be read again. Check its cluster health."
-            )
+            raise IndexerError(_PARTIAL)
         return answer
 
     def count(self, since_ms: int) -> int:
@@ -93,9 +92,7 @@ class Indexer:
                         if (hit["_index"], hit["_id"]) in fresh
                     ]
                     if len(whole) < len(fresh):
-                        raise IndexerError(
-                            "The indexer gave partial results, so they will be read again. Check its cluster health."
-                        )
+                        raise IndexerError(_PARTIAL)
                     yield [msgspec.json.encode({"_id": hit["_id"], "_source": hit["_source"]}) for hit in whole], fresh
                 if len(hits) < _PAGE:
                     return

@@ -12,7 +12,7 @@ from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, text_of
+from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
 from tests.support import T0, WEB, cli, novel, pc, separate_incidents, until
 from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
@@ -187,8 +187,7 @@ def test_fifty_kills_with_slack_failing_in_every_way(service, slack, tmp_path):
     assert sorted(d.alert.id for d in decisions) == sorted(json.loads(line)["id"] for line in sent)
     assert running.decided() == len(sent)
     assert not slack.failures["chat.postMessage"]
-    reached = {int(number) for post in slack.posts for number in re.findall(r"Incident (\d+)", text_of(post))}
-    assert reached == {d.incident for d in decisions}
+    assert reached(slack) == {d.incident for d in decisions}
 
 
 def test_a_full_disk_loses_nothing(service, slack):

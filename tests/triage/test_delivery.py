@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.slack_stand_in import CHANNEL, text_of
+from tests.slack_stand_in import CHANNEL, reached, text_of
 from tests.support import T0, WEB, novel, pc, scorer, separate_incidents
 from triage.chores import Chores
 from triage.pipeline import batches
@@ -10,10 +10,6 @@ from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
 
 CORE = {"assets.csv": "name,match,core\nPACS,pc-99,yes\n"}
-
-
-def reached(slack):
-    return {int(number) for post in slack.posts for number in re.findall(r"Incident (\d+)", text_of(post))}
 
 
 def test_a_huge_scan_is_a_few_posts_and_a_sudo_within_it_notifies(posting, slack):

@@ -14,8 +14,8 @@ from triage.config import load_config, load_secrets
 from triage.logs import start_logging
 from triage.phrases import moment
 from triage.site import Site
-from triage.state import exclusive, existing_store, is_running
-from triage.store import FILE, TOTALS, Store
+from triage.state import exclusive, existing_store, is_running, optional_store
+from triage.store import TOTALS
 from wazuh_integration.errors import InputError
 
 
@@ -42,7 +42,7 @@ def serve(config_file: Path) -> None:
 def status(config_file: Path, as_json: bool) -> None:
     """Totals since the state was created, and health. Works whether or not the service runs."""
     config = load_config(config_file)
-    store: Store | None = existing_store(config) if (config.state / FILE).exists() else None
+    store = optional_store(config)
     totals = store.totals() if store else dict.fromkeys((*TOTALS, "pending"), 0)
     running = is_running(config.state)
     problems = stored_problems(store) if store and running else []

@@ -44,9 +44,9 @@ def offline_scorer(config_file: Path | None, model: Path | None = None) -> tuple
     return config, Scorer(bundle_at(model or optional_path(config.model)), config.device)
 
 
-def progress(items: Iterable[Item], unit: str = " alerts") -> Iterator[Item]:
+def progress(items: Iterable[Item]) -> Iterator[Item]:
     """Shown on a terminal only."""
-    return iter(tqdm(items, unit=unit, unit_scale=True, disable=None, leave=False))
+    return iter(tqdm(items, unit=" alerts", unit_scale=True, disable=None, leave=False))
 
 
 def say(text: str) -> None:

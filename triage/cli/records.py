@@ -49,7 +49,7 @@ def export(config_file: Path, out: Path) -> None:
     refuse_to_overwrite([out], [config_file, config.state / FILE])
     store, signer = existing_store(config), Signer(config)
     store.audit.record(operator(), "audit exported", time.time())
-    write_private(out, export_audit(store, signer, time.time()))
+    write_private(out, [export_audit(store, signer, time.time())])
     say(f"Wrote {out}, signed by {describe(signer.certificate)}.")
 
 
@@ -59,7 +59,7 @@ def export(config_file: Path, out: Path) -> None:
 def verify(file: Path, cert: Path | None) -> None:
     """Check an export's chain and signature, and name the signer."""
     verified = verify_audit(file, read_certificate(cert) if cert else None)
-    entries = counted(verified.entries, "entry").replace("entrys", "entries")
+    entries = counted(verified.entries, "entry", "entries")
     say(f"Intact: {entries}, exported {verified.exported}, signed by {describe(verified.signer)}.")
     if not cert:
         say("Anyone can make a certificate with that name. Compare the fingerprint with the site's, or give --cert.")

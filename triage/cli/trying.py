@@ -121,10 +121,9 @@ def demo(files: tuple[Path, ...], config_file: Path | None, seed: int, report: P
             d.forwarded for batch in _run(lines, config, store, scorer, keeps_raw=True) for d in batch.decisions
         ]
         incidents, cards = list(store.incidents.since()), Cards(config, store, Site(config))
-        shown = sorted(incidents, key=lambda incident: (-incident.priority if files else 0, -incident.first))[
-            :_DEMO_CARDS
-        ]
-        if not files:
+        if files:
+            shown = sorted(incidents, key=lambda incident: (-incident.priority, -incident.first))[:_DEMO_CARDS]
+        else:
             shown = [incident for incident in incidents if incident.first >= START + (DAYS - 3) * DAY]
         for incident in sorted(shown, key=lambda incident: incident.id):
             say(f"\n{as_text(cards.draw(incident))}")

@@ -29,7 +29,7 @@ from triage.labelled import Labels, alerts_file, is_labelled, read_alerts
 from triage.phrases import counted, moment
 from triage.records import Decision
 from triage.site import Site
-from triage.state import existing_store, operator
+from triage.state import existing_store, operator, optional_store
 from triage.store import FILE
 from wazuh_integration.alert import Alert
 from wazuh_integration.errors import InputError
@@ -66,8 +66,7 @@ def check(rules_file: Path | None, config_file: Path | None) -> None:
 def list_rules(config_file: Path) -> None:
     """Each rule with its expiry, hits and last hit."""
     config = load_config(config_file)
-    store = existing_store(config) if (config.state / FILE).exists() else None
-    say("\n".join(rule_lines(store, Site(config), time.time()).values()) or "There are no rules.")
+    say("\n".join(rule_lines(optional_store(config), Site(config), time.time()).values()) or "There are no rules.")
 
 
 @rules.command()

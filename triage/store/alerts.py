@@ -3,18 +3,18 @@
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec import structs
 
 from model.features import MEANING, meaning
+from triage.disclosure import Shown, disclose
 from triage.records import Circumstances, Decision
 from triage.store.database import Database
 from wazuh_integration.alert import Alert, Facts, Host, Rule
 from wazuh_integration.parser import decode_fields
 
-Record = TypeVar("Record")
 COLUMNS = (
     "seq, ms, id, rule, host, source, destination, account, facts, circumstances, features, days, forwarded, reason, "
     "score, incident"
@@ -183,6 +183,9 @@ class Alerts:
         """With the description and raw fields, if they are still held."""
         line = self.raw_line(decision.seq)
         return structs.replace(decision, alert=with_fields(decision.alert, line)) if line else decision
+
+    def shown(self, decision: Decision, listed: Sequence[str] = ()) -> Shown:
+        return disclose(self.whole(decision).alert, listed)
 
     def raw_line(self, seq: int) -> bytes | None:
         chunk = self._db.run(

@@ -59,8 +59,8 @@ class Incidents:
     def forget_card(self, incident: int, route: str) -> None:
         self._db.write("DELETE FROM cards WHERE incident = ? AND route = ?", incident, route)
 
-    def cards_since(self, posted: float, route: str | None = None) -> int:
-        sql = "SELECT count(*) FROM cards WHERE posted >= ?1 AND ts != '' AND (?2 IS NULL OR route = ?2)"
+    def cards_since(self, posted: float, route: str) -> int:
+        sql = "SELECT count(*) FROM cards WHERE posted >= ?1 AND ts != '' AND route = ?2"
         return int(self._db.value(sql, posted, route))
 
     def unanswered(self, earliest: float, latest: float, escalated_too: bool) -> list[tuple[int, str]]:

@@ -45,11 +45,11 @@ class Statistics:
             for rule, *counts in self._db.run(sql, first_seq).fetchall()
         ]
 
-    def over_time(self, first_seq: int, bucket_s: int) -> Iterator[tuple[int, int, int, int]]:
-        """Bucket start, level, alerts and forwarded alerts."""
-        sql = "SELECT ms / 1000 / ?2 * ?2, rule, count(*), sum(forwarded) FROM alerts WHERE seq >= ?1 GROUP BY 1, 2"
-        for start, rule, count, forwarded in self._db.run(sql, first_seq, bucket_s).fetchall():
-            yield start, self._alerts.record(rule, Rule).level, count, forwarded
+    def over_time(self, first_seq: int, bucket_s: int) -> Iterator[tuple[int, int, int]]:
+        """Bucket start, level and number of alerts."""
+        sql = "SELECT ms / 1000 / ?2 * ?2, rule, count(*) FROM alerts WHERE seq >= ?1 GROUP BY 1, 2"
+        for start, rule, count in self._db.run(sql, first_seq, bucket_s).fetchall():
+            yield start, self._alerts.record(rule, Rule).level, count
 
     def scores(self, first_seq: int, last_seq: int = 2**62) -> dict[int, int]:
         """Alerts that their score decided, by hundredth of the score."""

@@ -5,6 +5,7 @@ import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from wazuh_integration.installer.changes import InstallError, run
 
@@ -13,10 +14,14 @@ _PACKAGES = ("triage", "slack_bot", "model", "rules", "wazuh_integration")
 _GPU_RUNTIME = "onnxruntime-gpu[cuda,cudnn]"
 
 
-def _python(venv: Path, *arguments: str | Path) -> str:
+def run_installed(*command: str | Path, **options: Any) -> str:
     """Without our own source on the path, which pip would take for an installed copy."""
     clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
-    return run(venv / "bin/python", *arguments, env=clean, cwd="/")
+    return run(*command, env=clean, cwd="/", **options)
+
+
+def _python(venv: Path, *arguments: str | Path) -> str:
+    return run_installed(venv / "bin/python", *arguments)
 
 
 def _copy_of_source(folder: Path) -> Path:

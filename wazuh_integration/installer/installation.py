@@ -1,7 +1,6 @@
 """Installing, upgrading and removing, step by step."""
 
 import errno
-import os
 import pwd
 import re
 import shutil
@@ -24,7 +23,7 @@ _SECRETS = b"# Only root and the service can read this file.\nSLACK_BOT_TOKEN=\n
 
 
 def _rule_ids(xml: bytes) -> set[bytes]:
-    return set(re.findall(rb"""<rule\s[^>]*?\bid\s*=\s*["'](\d+)""", re.sub(rb"(?s)<!--.*?-->", b"", xml)))
+    return set(re.findall(rb"""<rule\s[^>]*?\bid\s*=\s*["'](\d+)""", ossec_conf.without_comments(xml)))
 
 
 class Installation:
@@ -243,9 +242,8 @@ class Installation:
     def _warm_up(self) -> None:
         # As root if need be: the store hands what it makes to the owner of the state.
         user = access.as_user(NAME) if access.may(NAME, "-x", self._venv / "bin/python") else {}
-        clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
         try:
-            print(run(self._command, "warm-up", cwd="/", env=clean, **user).strip())
+            print(environment.run_installed(self._command, "warm-up", **user).strip())
         except InstallError as error:
             print(f"The warm-up failed, so the first days will be noisier. {error}")
 

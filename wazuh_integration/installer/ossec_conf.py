@@ -23,6 +23,10 @@ _BODY = """
 """
 
 
+def without_comments(xml: bytes) -> bytes:
+    return re.sub(rb"(?s)<!--.*?-->", b"", xml)
+
+
 def without_block(conf: bytes) -> bytes:
     """Raises ValueError."""
     # What an administrator has added after the block keeps its own line.
@@ -39,7 +43,7 @@ def _splits_a_line(conf: bytes, block: re.Match[bytes]) -> bool:
 def with_block(conf: bytes, events: Path) -> bytes:
     """Raises ValueError."""
     outside = without_block(conf)
-    if re.search(rb"<name>\s*custom-triage\s*</name>", re.sub(rb"(?s)<!--.*?-->", b"", outside)):
+    if re.search(rb"<name>\s*custom-triage\s*</name>", without_comments(outside)):
         raise ValueError("it already has an <integration> named custom-triage. Remove that one")
     block = b"\n" + _BEGIN + _BODY.format(events=events).encode() + _END + b"\n"
     return _BLOCK.sub(lambda _: block, conf) if len(_BLOCK.findall(conf)) == 1 else outside + block
