@@ -106,6 +106,7 @@ class Follower:
         except OSError as error:
             self._close()
             self._waiting.clear()
+            self._visited.clear()
             if isinstance(error, FileNotFoundError):
                 self.problem = f"{self._path} does not exist. Check `alerts_log`, and that Wazuh writes JSON alerts."
             else:

@@ -1,9 +1,12 @@
+import errno
 import gzip
 import os
 import time
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -105,3 +108,21 @@ def test_a_first_start_on_an_empty_file_leaves_the_archives_alone(tmp_path):
         step()
     time.sleep(0.1)
     assert drain(Follower(wazuh.log)) == []
+
+
+@pytest.mark.parametrize("failing_line", [0, 1, 2])
+def test_an_archive_is_taken_up_again_after_a_read_error(tmp_path, monkeypatch, failing_line):
+    wazuh = Wazuh(tmp_path)
+    position = Follower(wazuh.log).position()
+    for step in (*[wazuh.write] * 4, wazuh.rotate, wazuh.compress, wazuh.write):
+        step()
+    readline, calls = gzip.GzipFile.readline, count()
+
+    def failing_once(file, size):
+        if next(calls) == failing_line:
+            raise OSError(errno.EIO, "Input/output error")
+        return readline(file, size)
+
+    monkeypatch.setattr(gzip.GzipFile, "readline", failing_once)
+    # Lines of the failed batch may come twice. The pipeline decides them once.
+    assert list(dict.fromkeys(drain(Follower(wazuh.log, position)))) == wazuh.written
