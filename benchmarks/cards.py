@@ -9,11 +9,11 @@ from pathlib import Path
 
 from benchmarks.tables import arguments, print_machine, print_table
 from rules.attack_kinds import AttackKinds
-from slack_bot.records import Card
 from slack_bot.terminal import as_text
-from triage.notify.card_details import fields, next_step
+from triage.messages import Card
 from triage.privacy.disclosure import disclose
 from triage.records import Incident
+from triage.summaries.details import fields, next_step
 from wazuh_integration.addresses import address
 from wazuh_integration.alert import Alert, leaves
 from wazuh_integration.parser import parse

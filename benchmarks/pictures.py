@@ -10,13 +10,13 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.tables import PICTURES, arguments
 from slack_bot.blocks import Block, card_payload, home_view, message_payload
+from slack_bot.cards import Cards
+from slack_bot.handlers.home import home_tab
+from slack_bot.handlers.incident_view import IncidentView
+from slack_bot.handlers.queue_views import QueueViews
 from tests.browser import open_page
 from tests.desk import act
 from tests.support import T0, Bench, pc
-from triage.chatops.home import home_tab
-from triage.chatops.incident_view import IncidentView
-from triage.chatops.queue_views import QueueViews
-from triage.notify.cards import Cards
 from triage.store.incidents import Posted
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised

@@ -13,13 +13,13 @@ from msgspec import structs
 from benchmarks.tables import arguments, print_machine, print_table
 from foundation.history import DAY
 from slack_bot.blocks import home_view
+from slack_bot.handlers.home import home_tab
+from slack_bot.handlers.queue_views import QueueViews
+from slack_bot.handlers.search import Search
+from slack_bot.memory import Memory
 from tests.desk import act, made_incident
 from tests.support import T0, Bench
-from triage.chatops.home import home_tab
-from triage.chatops.queue_views import QueueViews
-from triage.chatops.search import Search
-from triage.feedback.life_cycle import state_of
-from triage.notify.memory import Memory
+from triage.incidents.life_cycle import state_of
 from triage.records import Incident, Priority
 from triage.store import Store
 

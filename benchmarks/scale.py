@@ -20,11 +20,11 @@ from benchmarks.estate import Estate
 from benchmarks.speed import seconds
 from benchmarks.tables import arguments, print_machine, print_table
 from rules.suppression import RuleText, compile_rule
+from slack_bot.handlers.approvals import Answer, Approvals
 from tests.support import T0, Bench, novel, pc
-from triage.chatops.approvals import Answer, Approvals
 from triage.engine.pipeline import batches, tune_interpreter
 from triage.engine.site import Site
-from triage.feedback.actions import Actor
+from triage.incidents.actions import Actor
 from triage.learning.retraining import retrain
 from triage.records import Action, Sample, Scope
 from triage.synthetic import alerts

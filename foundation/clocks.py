@@ -1,6 +1,7 @@
 """Ways to use the wall clock that survive a wrong reading, such as a year ahead for a few seconds."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 # Ordinary delays and corrections by time synchronisation are smaller than this.
 _JUMP_S = 120
@@ -22,3 +23,17 @@ class Jumps:
         """The size of the jump in seconds, negative if it went back, and zero if there was none."""
         previous, self._offset = self._offset, now - self._monotonic()
         return self._offset - previous if abs(self._offset - previous) > _JUMP_S else 0
+
+
+class Pause(NamedTuple):
+    """It is kept as a start and a length, so that a jump of the clock can end it early and can never prolong it."""
+
+    start: float = 0
+    seconds: float = 0
+
+    def left(self, now: float) -> float:
+        return 0 if has_passed(self.seconds, self.start, now) else self.start + self.seconds - now
+
+
+def back_off(failures: int, longest: float = 60) -> float:
+    return float(min(1.5 ** min(failures, 20), longest))

@@ -8,12 +8,10 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from slack_bot.records import Button, Call, Card, Field, Form, Item, Link, Message
-from slack_bot.text import inert, mentions, notification, with_links
+from triage.messages import MAX_SIZE, Button, Call, Card, Field, Form, Item, Link, Message
+from triage.summaries.text import inert, mentions, notification, with_links
 
 Block = dict[str, Any]
-# Slack refuses blocks beyond a total size that it does not state. This is well below any reported refusal.
-MAX_SIZE = 8000
 # A view may be far larger than a message.
 _HOME_SIZE = 10_500
 # The last blocks hold a card's status and buttons, or the way to a list's next page.

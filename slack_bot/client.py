@@ -14,8 +14,8 @@ from slack_bot.blocks import card_payload, form_view, home_view, message_payload
 from slack_bot.edits import ClickedMessages
 from slack_bot.errors import SlackError, classify
 from slack_bot.payloads import text_at
-from slack_bot.records import Card, Form, Message, Request
-from slack_bot.text import notification
+from triage.messages import Card, Form, Message, Request
+from triage.summaries.text import notification
 
 __all__ = ["Slack", "SlackError", "sdk_log"]
 

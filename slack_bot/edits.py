@@ -1,8 +1,8 @@
 """Takes the buttons off one row of a message that is already in Slack, and leaves the rest as it is."""
 
 from slack_bot.blocks import Block
-from slack_bot.records import Request
-from slack_bot.text import inert
+from triage.messages import Request
+from triage.summaries.text import inert
 
 _REMEMBERED = 100
 

@@ -12,7 +12,7 @@ from slack_sdk.socket_mode.response import SocketModeResponse
 from slack_bot.client import Slack, sdk_log
 from slack_bot.errors import classify
 from slack_bot.payloads import to_request
-from slack_bot.records import Request
+from triage.messages import Request
 
 log = logging.getLogger(__name__)
 # Slack allows about one new connection a minute, with a short burst.

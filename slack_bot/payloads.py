@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from slack_bot.records import Request
+from triage.messages import Request
 
 _PICKED = ("value", "selected_user", "selected_date", "selected_time", "selected_date_time")
 

@@ -3,8 +3,8 @@
 from itertools import count
 
 from slack_bot.blocks import Block, card_payload
-from slack_bot.records import Card, Item, Message
-from slack_bot.text import as_typed, inert
+from triage.messages import Card, Item, Message
+from triage.summaries.text import as_typed, inert
 
 _LONGEST_LINE, _REMEMBERED = 600, 200
 

@@ -6,11 +6,11 @@ from itertools import count
 from msgspec import structs
 
 from slack_bot.client import Slack
+from slack_bot.delivery.reminders import remind
+from slack_bot.handlers.dispatch import Handlers
 from tests.slack_stand_in import ANALYST, BOT_TOKEN, CHANNEL, LEAD, text_of
 from tests.support import T0, Bench, Clock
-from triage.chatops.handlers import Handlers
-from triage.feedback.actions import Actor, act_on_incident
-from triage.notify.reminders import remind
+from triage.incidents.actions import Actor, act_on_incident
 from triage.privacy.disclosure import RedactedAlert
 from triage.records import Incident, Priority, Step
 from triage.store.marks import CLICKS

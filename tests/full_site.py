@@ -1,13 +1,13 @@
 """A site that has rows in every table of its state. All its alerts are synthetic."""
 
-from slack_bot.records import Message
 from tests.desk import Desk
 from tests.rule_fixtures import DC, started
 from tests.slack_stand_in import LEAD
 from tests.support import WEB, novel, pc, trifle
-from triage.feedback.actions import Actor, Origin, act_on_alert
-from triage.notify.webhook_events import queue_events
+from triage.incidents.actions import Actor, Origin, act_on_alert
+from triage.messages import Message
 from triage.store.draws import Draws
+from triage.webhooks.events import queue_events
 
 HIDING = "- {id: scans, action: suppress, owner: it, reason: Known, expires: 2099-01-01, match: {host: web-1}}"
 

@@ -16,15 +16,15 @@ from click.testing import CliRunner
 
 from model.bundle import load_bundle
 from model.scorer import Scorer
+from slack_bot.cards import Cards
 from slack_bot.client import Slack
+from slack_bot.delivery.worker import Delivery
 from tests.slack_stand_in import APP_TOKEN, BOT_TOKEN, CHANNEL
 from triage.cli import main
 from triage.config import load_config
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
-from triage.feedback.actions import Actor, act_on_incident
-from triage.notify.cards import Cards
-from triage.notify.delivery import Delivery
+from triage.incidents.actions import Actor, act_on_incident
 from triage.store import Store
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised

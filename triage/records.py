@@ -1,6 +1,6 @@
 """What the pipeline leaves behind: decisions, incidents, and what analysts did about them."""
 
-from enum import IntEnum
+from enum import Enum, IntEnum
 
 from msgspec import Struct, field, structs
 
@@ -36,6 +36,60 @@ class Outcome(IntEnum):
     NOTIFY = 3
 
 
+class Strength(IntEnum):
+    """How much a finding speaks against an alert. The numbers are stored."""
+
+    # It puts the alert on the daily list.
+    MINOR = 1
+    # It calls for a person.
+    SERIOUS = 2
+    # Tampering, a known tool, an indicator or a confirmed threat. It calls for a person at once, on every host.
+    STRONG = 3
+
+
+class Grantor(str, Enum):
+    """Who may excuse a finding. The values are stored."""
+
+    RULE = "rule"
+    VERDICT = "verdict"
+    HISTORY = "history"
+    NOISE_LIST = "noise list"
+
+
+class Excuse(Struct, frozen=True, array_like=True, gc=False):
+    """A permission to drop a finding, with its evidence."""
+
+    grantor: Grantor
+    # The id of the rule, or the name of the analyst.
+    who: str = ""
+    # When the verdict was given, or when history first saw the same.
+    since: float = 0
+    # On how many earlier days, and on how many hosts, history saw the same.
+    days: int = 0
+    hosts: int = 0
+    # The finding is not dropped, but only goes on the daily list.
+    down_to_list: bool = False
+
+
+class Finding(Struct, frozen=True, array_like=True, gc=False):
+    """Something that speaks against an alert. Nothing in it quotes the alert's text, so it may leave the site."""
+
+    # The code of its `Reason`.
+    name: str
+    strength: Strength
+    # People are told once of each fingerprint.
+    fingerprint: str = ""
+    # The indicator, the id of the site rule, or the title of the Sigma rule.
+    subject: str = ""
+    # For a Sigma rule, its id and its author. A message that rests on a rule of others must name the author.
+    rule_id: str = ""
+    author: str = ""
+    # From our own Sigma rules: what was done, as in "dumped the memory of LSASS", and what to do about it.
+    says: str = ""
+    next_step: str = ""
+    excuse: Excuse | None = None
+
+
 class Circumstances(Struct, frozen=True):
     """What was in force when an alert was decided."""
 
@@ -64,6 +118,8 @@ class Decision(Struct, frozen=True):
     habit: str = ""
     notified: bool = False
     listed: bool = False
+    # All that were raised, excused or not. The one that decided comes first.
+    findings: tuple[Finding, ...] = ()
 
     @property
     def outcome(self) -> Outcome:
@@ -94,6 +150,8 @@ class Step(Struct):
     count: int = 1
     # The habit without its actor and origin.
     activity: str = ""
+    # Those of its first alert that no excuse dropped, strongest first. An older release stored none.
+    findings: tuple[Finding, ...] = ()
 
 
 class Incident(Struct):
@@ -153,7 +211,7 @@ class Action(Struct, frozen=True):
 
     incident: int | None
     alert: int | None
-    # A verdict, a note, an undo, or a step in the life cycle (see `triage.feedback.life_cycle`).
+    # A verdict, a note, an undo, or a step in the life cycle (see `triage.incidents.life_cycle`).
     # An undo's `text` is the user whose verdict it withdraws.
     kind: str
     user: str

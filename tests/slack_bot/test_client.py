@@ -1,8 +1,8 @@
 import pytest
 
 from slack_bot.client import Slack, SlackError
-from slack_bot.records import Button, Field, Form, Item, Message
 from tests.slack_stand_in import ANALYST, BOT_TOKEN, CHANNEL, ODD_ANSWERS, buttons_of, text_of
+from triage.messages import Button, Field, Form, Item, Message
 
 FORM = Form(
     "edit", "Edit", f"{CHANNEL} 7", fields=(Field("why", "Why", "old"),), buttons=(Button("Test", "test", "7"),)

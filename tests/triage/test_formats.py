@@ -14,7 +14,7 @@ from tests.triage.learning.networks import network
 from tests.triage.learning.test_learning import HOUR, forwards, link_checker
 from triage.audit.restore import restore
 from triage.engine.explain import Reasons
-from triage.feedback.labels import labelled_incidents
+from triage.incidents.labels import labelled_incidents
 from triage.learning.registry import bundle_in_force, signed
 from triage.store import Store
 from triage.upgrade import upgrade

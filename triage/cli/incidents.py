@@ -8,15 +8,15 @@ from pathlib import Path
 import click
 
 from foundation.errors import InputError
-from slack_bot.records import Message
-from triage.chatops.alert_views import AlertViews
-from triage.chatops.incident_view import IncidentView
-from triage.chatops.queue_views import QueueViews
+from slack_bot.handlers.alert_views import AlertViews
+from slack_bot.handlers.incident_view import IncidentView
+from slack_bot.handlers.queue_views import QueueViews
 from triage.cli.options import config_option, say
 from triage.config import load_config
 from triage.engine.site import Site
-from triage.feedback.life_cycle import status_of
-from triage.feedback.queue import open_incidents
+from triage.incidents.life_cycle import status_of
+from triage.incidents.queue import open_incidents
+from triage.messages import Message
 from triage.records import Incident
 from triage.store import Store
 from triage.store.incident_keys import IncidentKeys

@@ -13,6 +13,7 @@ import msgspec
 
 from foundation.history import DAY
 from model.scorer import Scorer
+from slack_bot.cards import Cards
 from slack_bot.terminal import as_sent, as_text
 from triage.cli.options import (
     PATH,
@@ -32,7 +33,6 @@ from triage.engine.runner import Runner
 from triage.engine.second_process import SecondProcess
 from triage.engine.site import Site
 from triage.learning.registry import bundle_at, bundle_in_force
-from triage.notify.cards import Cards
 from triage.phrases import counted
 from triage.records import Decision, Incident
 from triage.store import Store, scratch_store

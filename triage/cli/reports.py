@@ -7,11 +7,11 @@ from pathlib import Path
 import click
 import msgspec
 
-from slack_bot.records import Item
 from triage.cli.options import PATH, config_option, refuse_to_overwrite, say, site_files
 from triage.config import load_config
 from triage.drill import drill_state
 from triage.engine.site import Site
+from triage.messages import Item
 from triage.phrases import one_line
 from triage.reports.digest import Digest
 from triage.reports.drill import drill_sections, drill_summary

@@ -10,8 +10,8 @@ from msgspec import structs
 from foundation.errors import InputError
 from rules.rules_file import load_rules
 from rules.suppression import compile_rule
-from triage.chatops.silences import silence_lines
-from triage.chatops.slash_commands import rule_lines
+from slack_bot.handlers.silences import silence_lines
+from slack_bot.handlers.slash_commands import rule_lines
 from triage.cli.options import (
     PATH,
     config_option,

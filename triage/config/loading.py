@@ -32,6 +32,7 @@ def load_config(path: Path | None) -> Config:
         config,
         **{key: beside(getattr(config, key)) for key in _FILES},
         indicators=tuple(map(beside, config.indicators)),
+        sigma=tuple(map(beside, config.sigma)),
         slack=structs.replace(config.slack, ca_file=beside(config.slack.ca_file)),
         indexer=config.indexer and structs.replace(config.indexer, ca_file=beside(config.indexer.ca_file)),
         signing=config.signing and Signing(beside(config.signing.key), beside(config.signing.certificate)),

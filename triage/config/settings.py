@@ -108,6 +108,7 @@ class Config(Struct, frozen=True):
     assets: str = ""
     rules: str = ""
     indicators: tuple[str, ...] = ()
+    sigma: tuple[str, ...] = ()
     attack_kinds: str = ""
     field_roles: str = ""
     inside: tuple[str, ...] = ()

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 
-from slack_bot.records import Item, Message
 from triage.config import Config
 from triage.engine.correlation import Notice
-from triage.feedback.on_call import on_call
+from triage.incidents.on_call import on_call
+from triage.messages import Item, Message
 from triage.privacy.summary import alert_line
 from triage.records import Incident, Priority
 from triage.store import Store

@@ -13,7 +13,7 @@ from triage.engine.decision import Ruling
 from triage.engine.evidence import Evidence
 from triage.engine.grouping import Grouping, is_told_every_time, source_of
 from triage.engine.notification import FEW, Arrival, News, news_in
-from triage.feedback.verdicts import Feedback
+from triage.incidents.verdicts import Feedback
 from triage.privacy.disclosure import disclose
 from triage.privacy.roles import shown_account
 from triage.reasons import Reason

@@ -18,7 +18,7 @@ from rules.floors import Floor, Floors
 from rules.suppression import Rulebook, SiteRule
 from triage.engine.preparation import Prepared
 from triage.engine.surprises import surprise_in
-from triage.feedback.verdicts import Feedback
+from triage.incidents.verdicts import Feedback
 from triage.reasons import Reason
 from wazuh_integration.alert import Alert
 

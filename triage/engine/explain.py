@@ -11,7 +11,7 @@ from model.scorer import Scorer
 from model.signs import strongest_phrase
 from rules.baseline.details import Role
 from rules.baseline.values import Novelty
-from triage.feedback.labels import window_of
+from triage.incidents.labels import window_of
 from triage.phrases import counted, duration
 from triage.reasons import Reason, plain_reason, read_reason
 from triage.records import Decision

@@ -8,7 +8,7 @@ from rules.baseline.values import Novelty
 from rules.floors import Floor
 from triage.engine.decision import ALWAYS_NOTIFY, Ruling
 from triage.engine.evidence import Evidence
-from triage.feedback.verdicts import Feedback
+from triage.incidents.verdicts import Feedback
 from triage.reasons import Reason
 from triage.records import Incident, Priority
 from triage.store import Store

@@ -3,8 +3,8 @@
 from rules.enrichment import Knowledge
 from rules.matching import compile_match
 from triage.config import Config
-from triage.feedback.actions import copy_to_incident, show_progress
-from triage.feedback.verdicts import active_verdicts, current
+from triage.incidents.actions import copy_to_incident, show_progress
+from triage.incidents.verdicts import active_verdicts, current
 from triage.privacy.disclosure import disclose
 from triage.records import Decision, Incident, Priority, Step
 from triage.store import Store

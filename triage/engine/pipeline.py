@@ -1,6 +1,6 @@
 """The path of an alert. The service, replay, warm-up and evaluation all go through it.
 
-hook or follower -> `process` -> outbox -> `triage.notify.delivery` -> card
+hook or follower -> `process` -> outbox -> `slack_bot.delivery.worker` -> card
 """
 
 import sys

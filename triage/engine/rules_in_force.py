@@ -6,7 +6,7 @@ from rules.enrichment import Knowledge
 from rules.match_keys import Reading
 from rules.matching import compile_match
 from rules.suppression import Rulebook, RuleText, SiteRule, compile_rule
-from triage.feedback.threats import ThreatGuard
+from triage.incidents.threats import ThreatGuard
 from triage.store import Store
 from triage.store.silences import Silence, Silences
 from triage.store.tuning import HASH_KEY

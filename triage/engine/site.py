@@ -19,7 +19,7 @@ from rules.rules_file import load_rules
 from rules.suppression import Rulebook, SiteRule
 from triage.config import Config, optional_path, site_parser
 from triage.engine.rules_in_force import RulesInForce
-from triage.feedback.verdicts import Feedback, Ledger
+from triage.incidents.verdicts import Feedback, Ledger
 from triage.store import Store
 
 Content = TypeVar("Content")

@@ -10,7 +10,7 @@ from rules.baseline.values import Novelty
 from rules.watch import Watch
 from rules.weak_signs import WeakSigns
 from triage.engine.evidence import Evidence
-from triage.feedback.verdicts import Feedback
+from triage.incidents.verdicts import Feedback
 from triage.records import Priority, Step
 
 

@@ -19,7 +19,7 @@ from triage.config import Config
 from triage.engine.grouping import QUIET_S
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
-from triage.feedback.labels import MOST_SAMPLES, labelled_incidents, sample_of, spread
+from triage.incidents.labels import MOST_SAMPLES, labelled_incidents, sample_of, spread
 from triage.learning.datasets import Labels, alerts_file
 from triage.learning.stored_events import with_stored_event
 from triage.privacy.export import Pseudonyms

@@ -12,7 +12,7 @@ from model.meaning import meaning
 from model.training.examples import Examples
 from model.training.site_forest import Judged, fit_site_model, rows_of
 from triage.config import Config, optional_path
-from triage.feedback.labels import LabelledIncident, labelled_incidents
+from triage.incidents.labels import LabelledIncident, labelled_incidents
 from triage.learning import registry
 from triage.learning.gate import Result, judge
 from triage.learning.second_look import case_of

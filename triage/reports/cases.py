@@ -7,15 +7,15 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct
 
-from triage.feedback.life_cycle import State, Status, status_of
-from triage.feedback.verdicts import active_verdicts, all_active_verdicts
-from triage.notify.cards import headline
+from triage.incidents.life_cycle import State, Status, status_of
+from triage.incidents.verdicts import active_verdicts, all_active_verdicts
 from triage.phrases import VERDICT_NAMES, minute
 from triage.privacy.summary import deciding_detail
 from triage.reasons import plain_reason
 from triage.records import Action, Incident
 from triage.store import Store
 from triage.store.statistics import Counts
+from triage.summaries.headline import headline
 
 
 class Case(Struct, frozen=True, kw_only=True):

@@ -7,11 +7,9 @@ from random import Random
 
 from foundation.history import DAY
 from rules.schedule import parse_minute
-from slack_bot.records import Button, Item, Message
 from triage.config import Config
 from triage.engine.site import Site
-from triage.notify.buttons import sample_buttons
-from triage.notify.cards import headline
+from triage.messages import Button, Item, Message
 from triage.phrases import counted, minute, some
 from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.summary import alert_line
@@ -27,6 +25,8 @@ from triage.store.draws import Draws
 from triage.store.periodic import Periodic
 from triage.store.silences import Silences
 from triage.store.statistics import Period
+from triage.summaries.buttons import sample_buttons
+from triage.summaries.headline import headline
 
 _POSTED = Periodic("digest")
 _MOST, _MOST_ROUTINES, _MOST_SHADOW_CARDS = 5, 12, 25

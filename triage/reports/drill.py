@@ -7,9 +7,9 @@ from contextlib import closing
 from threading import Thread
 
 from foundation.history import DAY
-from slack_bot.records import Item, Message
 from triage.config import Config
 from triage.drill import DrillResult, run_drill
+from triage.messages import Item, Message
 from triage.phrases import counted
 from triage.reasons import plain_reason
 from triage.records import Outcome, Priority

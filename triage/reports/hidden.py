@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
 
-from slack_bot.records import Message
 from triage.config import Config
+from triage.messages import Message
 from triage.phrases import counted, moment
 from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.summary import deciding_detail

@@ -9,7 +9,6 @@ from pathlib import Path
 import jinja2
 
 from foundation.history import DAY, HOUR
-from slack_bot.text import inert
 from triage.config import Config
 from triage.phrases import counted, duration, minute, moment
 from triage.privacy.disclosure import RedactedAlert
@@ -25,6 +24,7 @@ from triage.reports.timeline import timeline
 from triage.store import Store
 from triage.store.marks import LAST_SEQ
 from triage.store.statistics import Counts, Period, RuleCount
+from triage.summaries.text import inert
 
 _MOST_CARDS, _MOST_LISTED, _MOST_AT_RISK = 20, 10, 8
 _MOST_HIDDEN, _MOST_NOISE, _MOST_REASONS = 15, 10, 15

@@ -6,8 +6,8 @@ from statistics import fmean
 
 from msgspec import Struct
 
-from triage.feedback.actions import Origin
-from triage.feedback.verdicts import all_active_verdicts, current
+from triage.incidents.actions import Origin
+from triage.incidents.verdicts import all_active_verdicts, current
 from triage.phrases import counted
 from triage.store import Store
 from triage.store.draws import Draws

@@ -3,8 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 
-from slack_bot.blocks import MAX_SIZE
-from slack_bot.records import Item, Message
+from triage.messages import MAX_SIZE, Item, Message
 from triage.phrases import one_line
 
 _LONGEST_LINE, _LONGEST_SECTION = 400, 2000

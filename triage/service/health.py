@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
-from triage.notify.lanes import DISK_TROUBLE
+from slack_bot.delivery.lanes import DISK_TROUBLE
 from triage.store import Store
 from triage.store.health import WriteFailureFlag, cannot_write, store_problems
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from foundation.web import NotAccepted
 from triage import config
-from triage.notify.webhook_receivers import destination
+from triage.webhooks.receivers import destination
 
 log = logging.getLogger(__name__)
 

@@ -11,13 +11,13 @@ from pathlib import Path
 from foundation.errors import InputError
 from foundation.history import HOUR
 from model.scorer import Scorer
-from slack_bot.records import Message
 from triage.config import Config, Secrets
 from triage.engine.batch import Batch
 from triage.engine.pipeline import BATCH, Pipeline
 from triage.engine.second_process import SecondProcess
 from triage.engine.site import Site
 from triage.learning.registry import bundle_in_force
+from triage.messages import Message
 from triage.service.crashes import GuardedRunner
 from triage.service.health import Health
 from triage.service.monitoring import Metrics, notify_systemd

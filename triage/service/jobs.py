@@ -9,11 +9,10 @@ from pathlib import Path
 
 from foundation.clocks import Jumps, has_passed
 from foundation.history import DAY, HOUR
-from slack_bot.records import Item, Message
+from slack_bot.delivery.reminders import remind
 from triage.config import Config
 from triage.engine.site import Change, Site
-from triage.notify.reminders import remind
-from triage.notify.wazuh_events import page_through_wazuh, skip_write_back, write_back
+from triage.messages import Item, Message
 from triage.reports.digest import post_digest_if_due
 from triage.reports.drill import WeeklyDrill
 from triage.service.silence import Silence
@@ -22,6 +21,7 @@ from triage.store import Store
 from triage.store.marks import ALIVE, SLACK_FAILING_SINCE, Mark
 from triage.store.periodic import Periodic
 from triage.tuning.blocked_rules import BlockedRules
+from triage.webhooks.wazuh_events import page_through_wazuh, skip_write_back, write_back
 
 log = logging.getLogger(__name__)
 Job = Callable[[float], None]

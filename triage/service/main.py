@@ -7,15 +7,15 @@ from functools import partial
 from pathlib import Path
 
 from foundation.errors import InputError
+from slack_bot.cards import Cards
 from slack_bot.client import Slack
+from slack_bot.delivery.worker import Delivery
+from slack_bot.handlers.dispatch import Handlers
 from slack_bot.listener import Listener
 from slack_bot.terminal import Terminal
-from triage.chatops.handlers import Handlers
 from triage.config import Config, Secrets
 from triage.engine.batch import Batch
 from triage.engine.site import Site
-from triage.notify.cards import Cards
-from triage.notify.delivery import Delivery
 from triage.service.health import Health
 from triage.service.heartbeat import Heartbeat
 from triage.service.intake import Intake, Worker, open_sources

@@ -5,16 +5,16 @@ import time
 from functools import partial
 
 from foundation.history import HOUR
-from slack_bot.records import Message
+from slack_bot.delivery.worker import Delivery
 from triage.config import Config, Secrets
-from triage.notify.delivery import Delivery
-from triage.notify.webhook_events import queue_events
-from triage.notify.webhook_receivers import IDLE_S, Sender, receivers
+from triage.messages import Message
 from triage.service.health import Health
 from triage.service.intake import Worker
 from triage.store import Store
 from triage.store.health import cannot_write
 from triage.store.webhooks import WebhookQueue
+from triage.webhooks.events import queue_events
+from triage.webhooks.receivers import IDLE_S, Sender, receivers
 
 # A write that fails for less than this is not worth a message.
 _DISK_TOLD_AFTER_S = 10

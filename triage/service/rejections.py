@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from foundation.history import HOUR
-from slack_bot.records import Item, Message
+from triage.messages import Item, Message
 from triage.phrases import counted
 from triage.store import Store
 from triage.store.marks import Mark

@@ -4,8 +4,8 @@ import threading
 from collections.abc import Iterable
 
 from foundation.history import DAY
-from slack_bot.records import Message
 from triage.engine.site import Site
+from triage.messages import Message
 from triage.phrases import duration, some
 from triage.reasons import Reason
 from triage.records import Decision

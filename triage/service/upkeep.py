@@ -6,9 +6,9 @@ import threading
 from collections.abc import Callable
 
 from foundation.history import DAY
-from slack_bot.records import Item, Message
 from triage.audit.backup import remove_plain_leftovers
 from triage.config import Config
+from triage.messages import Item, Message
 from triage.phrases import duration
 from triage.store import Store
 from triage.store.integrity import DamagedState

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from slack_bot.records import Message
+from triage.messages import Message
 from triage.records import Priority
 from triage.store.database import Database
 from triage.store.first_seen import FirstSeen

@@ -2,9 +2,9 @@
 
 import json
 
-from slack_bot.records import Item, Message
 from triage.config import Config
 from triage.engine.site import Site
+from triage.messages import Item, Message
 from triage.store import Store
 from triage.store.marks import Mark
 

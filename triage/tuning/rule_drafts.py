@@ -12,7 +12,7 @@ from foundation.history import DAY
 from rules.conditions import folded, hash_of
 from rules.suppression import Rulebook, RuleText
 from triage.engine.site import Site
-from triage.feedback.labels import labelled_incidents
+from triage.incidents.labels import labelled_incidents
 from triage.phrases import counted
 from triage.privacy.disclosure import RedactedAlert, disclose, shown_signature
 from triage.privacy.names import shown_country

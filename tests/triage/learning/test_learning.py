@@ -12,8 +12,8 @@ from model.signs import COMMAND_SHAPE
 from model.site_model import has_site_model
 from tests.support import T0, Bench, cli, novel, pc, scorer, trifle, until, write_config
 from tests.triage.learning.networks import network, take_up_model, wary_site
-from triage.feedback.actions import Actor, act_on_alert
-from triage.feedback.labels import labelled_incidents
+from triage.incidents.actions import Actor, act_on_alert
+from triage.incidents.labels import labelled_incidents
 from triage.learning import retraining
 from triage.learning.guard_cases import lost_guard_cases
 from triage.learning.registry import bundle_in_force, signed

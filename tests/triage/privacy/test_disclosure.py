@@ -3,9 +3,9 @@ import re
 import pytest
 
 from slack_bot.blocks import message_payload
-from slack_bot.records import Item, Message
 from tests.slack_stand_in import check_blocks, text_of, walk
 from tests.support import T0, WEB
+from triage.messages import Item, Message
 from triage.privacy.disclosure import disclose
 from triage.reports.html import render_report
 from triage.synthetic import alerts

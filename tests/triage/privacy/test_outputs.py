@@ -6,21 +6,21 @@ import msgspec
 import pytest
 
 from foundation.history import HOUR
+from slack_bot.handlers.slash_commands import Commands
 from tests.receiver import Receiver
 from tests.support import T0, WEB, cli, pc
 from tests.triage.privacy.planted import FIELDS, leaked, planted
-from triage.chatops.slash_commands import Commands
 from triage.config import load_secrets
 from triage.engine.announcements import announce
-from triage.notify.wazuh_events import write_back
-from triage.notify.webhook_events import queue_events
-from triage.notify.webhook_receivers import Sender, receivers
 from triage.privacy.disclosure import disclose
 from triage.privacy.export import Pseudonyms
 from triage.records import Outcome
 from triage.store.webhooks import WebhookQueue
 from triage.synthetic.alerts import raised
 from triage.tuning.rule_drafts import narrowest_match
+from triage.webhooks.events import queue_events
+from triage.webhooks.receivers import Sender, receivers
+from triage.webhooks.wazuh_events import write_back
 from wazuh_integration.parser import parse
 
 HIDING_RULE = "- {id: quiet, action: suppress, match: {host: pc-200}, owner: lead, reason: Test, expires: 2099-01-01}"

@@ -6,7 +6,7 @@ from slack_bot.blocks import MAX_SIZE, message_payload
 from tests.slack_stand_in import buttons_of, text_of
 from tests.support import T0, WEB, Bench, cli, novel, pc, separate_incidents
 from tests.triage.reports.sites import DAY, HOUR, QUIET, chatter, words
-from triage.feedback.actions import Actor, Origin, act_on_alert
+from triage.incidents.actions import Actor, Origin, act_on_alert
 from triage.reports.digest import Digest, last_due, post_digest_if_due
 from triage.store.draws import Draws
 from triage.store.silences import Silence, Silences

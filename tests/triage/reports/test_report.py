@@ -7,7 +7,7 @@ from matplotlib.image import imread
 from tests.browser import CHROMIUM, open_page
 from tests.support import T0, WEB, cli, novel, pc, separate_incidents, trifle
 from tests.triage.reports.sites import DAY, QUIET, chatter
-from triage.feedback.actions import Actor, Origin, act_on_alert
+from triage.incidents.actions import Actor, Origin, act_on_alert
 from triage.reports.html import render_report
 from triage.reports.periods import choose_period
 from triage.synthetic import alerts

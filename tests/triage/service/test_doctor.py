@@ -3,9 +3,9 @@ import os
 import pytest
 
 from rules.suppression import RuleText
+from slack_bot.handlers.home import HOME_OPENED
 from tests.slack_stand_in import APP_TOKEN, BOT_TOKEN
 from tests.support import ROOT, T0, Bench, cli
-from triage.chatops.home import HOME_OPENED
 from triage.service.doctor import wazuh
 from triage.service.doctor.findings import Grade
 from wazuh_integration.installer.ossec_conf import with_block

@@ -5,7 +5,7 @@ import pytest
 
 from tests.full_site import full_site, rows_by_table
 from tests.support import T0, WEB, novel, pc, separate_incidents
-from triage.feedback.labels import labelled_incidents
+from triage.incidents.labels import labelled_incidents
 from triage.store.draws import Draws
 from triage.store.retention import RECORDS_KEPT
 from triage.synthetic import alerts

@@ -12,8 +12,8 @@ from tests.triage.upgrade.history import DAY, DAYS, END, HOUR
 from triage.config import load_config
 from triage.drill import drill_state
 from triage.engine.explain import Reasons
-from triage.feedback.actions import Actor, act_on_incident
-from triage.feedback.labels import labelled_incidents
+from triage.incidents.actions import Actor, act_on_incident
+from triage.incidents.labels import labelled_incidents
 from triage.records import Outcome
 from triage.store import Store
 from triage.store.upgrade import STAGE, FirstRelease

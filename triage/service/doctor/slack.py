@@ -2,9 +2,9 @@
 
 from foundation.errors import InputError
 from slack_bot.client import Slack, SlackError
-from slack_bot.records import Item, Message
-from triage.chatops.home import HOME_OPENED
+from slack_bot.handlers.home import HOME_OPENED
 from triage.config import Config, Secrets
+from triage.messages import Item, Message
 from triage.service.doctor.findings import Finding, Findings, Grade, failed, ok, warning
 from triage.service.main import slack_client
 from triage.store.state import optional_store

@@ -6,11 +6,11 @@ from model.scorer import Scorer
 from triage.config import Config, Secrets, optional_path
 from triage.engine.site import Site
 from triage.learning.registry import bundle_at, bundle_in_force
-from triage.notify.webhook_receivers import receivers
 from triage.phrases import counted
 from triage.service.doctor.findings import Findings, failed, faults_or_ok, ok, warning
 from triage.store.health import stored_problems
 from triage.store.state import existing_store, is_running, optional_store
+from triage.webhooks.receivers import receivers
 
 
 def check_database(config: Config) -> Findings:

@@ -1,0 +1,1 @@
+"""Works off the outbox: posts, edits and reminders."""

@@ -1,0 +1,68 @@
+"""Draws the pages of the daily "First seen" list: what is new at the site, and scored too low for a card."""
+
+import json
+from datetime import date, datetime, tzinfo
+
+from triage.messages import Button, Item, Message
+from triage.phrases import counted, one_line
+from triage.records import Incident
+from triage.store import Store
+from triage.store.first_seen import Page
+
+# In bytes of JSON. A full page of such lines, each with its button, stays within Slack's limit for a message.
+_LONGEST_LINE = 280
+
+
+def open_button(incident: int) -> Button:
+    return Button("Open", "open", str(incident))
+
+
+def fitted(line: str) -> str:
+    """On one line, and short enough for a full page whatever characters it holds."""
+    whole = line = one_line(line)
+    while len(json.dumps(line)) > _LONGEST_LINE:
+        line = line[: len(line) * 9 // 10]
+    return line if line == whole else f"{line}…"
+
+
+def _line(incident: Incident, day: str, zone: tzinfo) -> str:
+    """It has no count of alerts, so that a repeat needs no edit."""
+    shown = incident.primary_step.shown
+    where = (
+        shown.host if incident.host_count <= 1 else f"{shown.host} and {counted(incident.host_count - 1, 'other host')}"
+    )
+    local = datetime.fromtimestamp(shown.time, zone)
+    when = f"{local:%H:%M}" if local.date().isoformat() == day else f"{local.day} {local:%b %H:%M}"
+    who = f" as {shown.account}" if shown.account else ""
+    others = f" (and {counted(len(incident.steps) - 1, 'other step')})" if len(incident.steps) > 1 else ""
+    detail = shown.command or shown.object or shown.program or (shown.source and f"from {shown.source}")
+    return fitted(
+        f"Incident {incident.id}, {when}, on {where}{who}{others}: "
+        f"{shown.description.rstrip('.')[:110]}{f': {detail}' if detail else ''}"
+    )
+
+
+def _title(store: Store, page: Page) -> str:
+    day = date.fromisoformat(page.day)
+    name = f"{day:%A} {day.day} {day:%B}"
+    if page.number:
+        return f"More from the list of {name}, page {page.number + 1}"
+    lines = store.outbox.first_seen.lines_on_its_day(page)
+    rest = lines - len(store.outbox.first_seen.incidents_on(page.id))
+    title = f"First seen on {name}: {counted(lines, 'new thing')} that scored low, the gravest first."
+    return f"{title} Another {rest:,} can be opened from the thread." if rest else title
+
+
+def draw_page(store: Store, page: Page, zone: tzinfo) -> Message:
+    items = []
+    for incident in filter(None, map(store.incidents.get, store.outbox.first_seen.incidents_on(page.id))):
+        line = _line(incident, page.day, zone)
+        opened = store.outbox.has_opened(incident.id)
+        items.append(Item(f"Now has a card: {line}") if opened else Item(line, (open_button(incident.id),)))
+    return Message(_title(store, page), tuple(items))
+
+
+def bare_page(store: Store, page: Page) -> Message:
+    """With nothing from any alert, for when the page cannot be drawn or Slack refuses it."""
+    numbers = store.outbox.first_seen.incidents_on(page.id)
+    return Message(_title(store, page), tuple(Item(f"Incident {number}", (open_button(number),)) for number in numbers))

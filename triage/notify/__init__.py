@@ -1,1 +1,0 @@
-"""Cards, and their delivery to Slack and to other systems."""

@@ -1,0 +1,1 @@
+"""Events for other systems: signed JSON, PagerDuty and Wazuh itself."""
