@@ -113,6 +113,7 @@ def _decision_line(decision: Decision) -> dict[str, object]:
         "id": decision.alert.id,
         "verdict": decision.verdict,
         "reason": decision.reason,
+        "findings": list(dict.fromkeys(finding.name for finding in decision.findings)),
         "score": decision.score,
         "prior": decision.prior,
         "incident": decision.incident,
