@@ -159,6 +159,11 @@ def home_view(message: Message) -> Block:
     return {"type": "home", "blocks": _fitted(draw, _HOME_SIZE)}
 
 
+def message_view(message: Message) -> Block:
+    """A reply that pops up."""
+    return {"type": "modal", "title": _plain("wazuh-triage", 24), "blocks": message_payload(message, True)["blocks"]}
+
+
 def _element(field: Field) -> Block:
     if field.choices:
         options = {value: {"text": _plain(label, 75), "value": value} for value, label in field.choices}
@@ -193,3 +198,13 @@ def form_view(form: Form) -> Block:
         "blocks": [*(_section(text, 3000) for text in form.texts), *map(_input, form.fields), *_actions(form.buttons)],
     }
     return view | ({"submit": _plain(form.submit, 24)} if form.fields else {})
+
+
+def form_update(view: Block) -> dict[str, Any]:
+    """The answer to a submitted form that puts this view in its place."""
+    return {"response_action": "update", "view": view}
+
+
+def form_errors(field: str, message: str) -> dict[str, Any]:
+    """The answer to a submitted form that keeps it open."""
+    return {"response_action": "errors", "errors": {field: inert(message, 300)}}

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from importlib import import_module
 
 from slack_bot.memory import ON_A_CARD, Memory
 from triage.config import Config
@@ -11,14 +12,14 @@ from triage.engine.site import Site
 from triage.incidents.life_cycle import State, Status, status_of
 from triage.incidents.on_call import on_call
 from triage.incidents.verdicts import active_verdicts, current, is_disputed
-from triage.messages import Button, Call, Card
+from triage.messages import Additions, Button, Call, Card
 from triage.phrases import VERDICT_NAMES, counted, duration, minute, moment, person, some
 from triage.reasons import plain_reason
 from triage.records import Action, Incident
 from triage.store import Store
 from triage.store.missed_threats import MissedThreats
 from triage.store.queue import Queue
-from triage.summaries.buttons import verdict_buttons, work_buttons
+from triage.summaries.buttons import evidence_button, verdict_buttons, work_buttons
 from triage.summaries.dashboard import incident_link
 from triage.summaries.details import fields, next_step, timeline
 
@@ -55,6 +56,7 @@ class Cards:
         notes = notes_among(actions)
         all_notes = Button(f"All {len(notes)} notes", "notes", str(incident.id))
         link = incident_link(self._config.dashboard_url, self._store, incident)
+        added = self._additions(incident, now)
         return Card(
             incident=incident.id,
             title=shown.description,
@@ -66,17 +68,26 @@ class Cards:
             steps=timeline(incident, self._zone),
             zone=f"{datetime.fromtimestamp(incident.first, self._zone):%Z}",
             memory=memory,
-            story=story,
+            story=(*story, *added.thread),
             links=links,
             next_step=next_step(self._site.knowledge.kinds, shown) if status.state.is_open else "",
             notes=tuple(map(note_line, notes[-_NOTES_ON_A_CARD:])),
-            status=(*self._warnings(incident, posted), *self._progress(incident, actions, status)),
+            status=(*self._warnings(incident, posted), *self._progress(incident, actions, status), *added.status),
             buttons=(
                 *verdict_buttons(incident, has_verdict=bool(active_verdicts(actions))),
+                evidence_button(incident.id),
                 *([Button("Open in Wazuh", "link", url=link)] if link else []),
             ),
-            more_buttons=(*work_buttons(incident, status), *([all_notes] if len(notes) > 1 else [])),
+            more_buttons=(*work_buttons(incident, status), *([all_notes] if len(notes) > 1 else []), *added.menu),
         )
+
+    def _additions(self, incident: Incident, now: float) -> Additions:
+        try:
+            module = import_module("triage.responses.cards")
+        except ModuleNotFoundError:
+            return Additions()
+        added: Additions = module.additions(self._config, self._store, self._site, incident, now)
+        return added
 
     def _summary(self, incident: Incident, status: Status) -> Iterator[str]:
         yield f"Incident {incident.id}"

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from slack_sdk import WebClient, WebhookClient
 
 from foundation.web import is_loopback, tls_context
-from slack_bot.blocks import card_payload, form_view, home_view, message_payload
+from slack_bot.blocks import card_payload, form_view, home_view, message_payload, message_view
 from slack_bot.edits import ClickedMessages
 from slack_bot.errors import SlackError, classify
 from slack_bot.payloads import text_at
@@ -21,6 +21,8 @@ __all__ = ["Slack", "SlackError", "sdk_log"]
 
 _TIMEOUT_S = 15
 _MOST_PAGES = 50
+# For a preview Slack fetches the link, which may be an attacker's, or one that works only once.
+_NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
 
 # The SDK logs whole requests and connection URLs, which hold alert text and tickets.
 sdk_log = logging.Logger("slack_sdk", logging.CRITICAL + 1)
@@ -85,11 +87,16 @@ class Slack:
     def post(self, channel: str, content: Card | Message, thread: str = "", broadcast: bool = False) -> tuple[str, str]:
         """The channel's id and the message's `ts`."""
         where = {"thread_ts": thread, "reply_broadcast": broadcast} if thread else {}
-        quiet = {"unfurl_links": False, "unfurl_media": False}
-        answer = self._send("chat_postMessage", content, channel=channel, **where, **quiet)
+        answer = self._send("chat_postMessage", content, channel=channel, **where, **_NO_PREVIEWS)
         if not isinstance(answer.get("ts"), str):
             raise SlackError("outage", "an answer without a message id")
         return text_at(answer.data, "channel") or channel, answer["ts"]
+
+    def post_direct(self, user: str, message: Message) -> tuple[str, str]:
+        """A direct message, and where it stands. Needs the scope im:write, and the app's Messages tab."""
+        if channel := text_at(self._call("conversations_open", users=user).data, "channel", "id"):
+            return self.post(channel, message)
+        raise SlackError("outage", "an answer without a channel")
 
     def update(self, channel: str, ts: str, content: Card | Message) -> None:
         """Slack notifies nobody of an edit."""
@@ -105,12 +112,10 @@ class Slack:
         The Home tab and forms belong to no channel, so there the answer pops up. If it is too late for that, the
         answer goes to the fallback channel.
         """
-        if request.trigger and not request.reply_url and (request.surface == "form" or not request.channel):
-            title = {"type": "plain_text", "text": "wazuh-triage"}
-            view = {"type": "modal", "title": title, "blocks": self._payload(message)["blocks"]}
+        if request.kind == "click" and not request.reply_url and (request.surface == "form" or not request.channel):
             with suppress(SlackError):
                 method = "views_push" if request.surface == "form" else "views_open"
-                self._call(method, trigger_id=request.trigger, view=view)
+                self._call(method, trigger_id=request.trigger, view=message_view(message))
                 return
         self.post_ephemeral(request.channel or fallback_channel, request.user, request.reply_url, message)
 
@@ -160,7 +165,9 @@ class Slack:
         hook.proxy = self.web.proxy
         payload = self._payload(message)
         try:
-            answer = hook.send(**payload, response_type="ephemeral", replace_original=replace, unfurl_links=False)
+            answer = hook.send_dict(
+                {**payload, **_NO_PREVIEWS, "response_type": "ephemeral", "replace_original": replace}
+            )
         except Exception as error:  # See `_call`.
             raise classify(error) from None
         if answer.status_code != 200:
@@ -178,6 +185,16 @@ class Slack:
         answer = self._call("auth_test")
         scopes = next((value for name, value in answer.headers.items() if name.lower() == "x-oauth-scopes"), None)
         return str(answer.get("team_id") or ""), None if scopes is None else scopes.replace(" ", "").split(",")
+
+    def user_with_address(self, mail_address: str) -> str:
+        """The member's id, or "" if there is none. Needs the scopes users:read and users:read.email."""
+        try:
+            answer = self._call("users_lookupByEmail", email=mail_address)
+        except SlackError as error:
+            if error.word == "users_not_found":
+                return ""
+            raise
+        return text_at(answer.data, "user", "id")
 
     def group_members(self, group: str) -> list[str]:
         return _ids(self._call("usergroups_users_list", usergroup=group), "users")

@@ -119,6 +119,10 @@ class StandIn:
         # The Home tab of each user, and the replies that took the place of a message that only one user saw.
         self.homes, self.replacements = {}, []
         self.posts, self.updates, self.whispers, self.views, self.calls = [], [], [], [], []
+        # The id of the member with each mail address, and whether the app's Messages tab is on.
+        self.addresses, self.messages_tab = {}, True
+        # The links that Slack would have fetched for a preview, and the errors under the fields of the latest form.
+        self.unfurled, self.form_errors = [], {}
         self.messages, self.rate_limited, self.malformed = {}, 0, []
         # By method: an error word, an HTTP status, an odd answer, "drop" or "accept and drop", each for one call.
         self.failures = defaultdict(deque)
@@ -151,6 +155,10 @@ class StandIn:
             for post in self.posts
             if post["text"].startswith("Incident ") and post["ts"] in self.messages
         ]
+
+    def direct_messages(self, user):
+        """As they stand now."""
+        return [self.messages[post["ts"]] for post in self.posts if post["channel"] == f"D{user}"]
 
     @property
     def everything(self):
@@ -226,6 +234,8 @@ class StandIn:
 
     def _chat_postMessage(self, body):
         self._check(body)
+        if body["channel"].startswith("D") and not self.messages_tab:
+            raise Refused("messages_tab_disabled")
         if body.get("thread_ts") and body["thread_ts"] not in self.messages:
             raise Refused("thread_not_found")
         if 0 <= self.clock() - self._last_post.get(body["channel"], 0) < 1:
@@ -234,7 +244,29 @@ class StandIn:
         message = body | {"ts": f"1700000000.{next(self._numbers):06d}", "at": self.clock()}
         self.messages[message["ts"]] = message
         self.posts.append(message)
+        self._unfurl(body)
         return {"channel": body["channel"], "ts": message["ts"]}
+
+    def _unfurl(self, body):
+        if body.get("unfurl_links") is not False or body.get("unfurl_media") is not False:
+            self.unfurled += re.findall(r"https?://[^\s|>]+", text_of(body))
+
+    def _need(self, *scopes):
+        if not set(scopes) <= set(self.scopes.split(",")):
+            raise Refused("missing_scope")
+
+    def _conversations_open(self, body):
+        self._need("im:write")
+        if not re.fullmatch(r"[UW][A-Z0-9]+", body["users"]):
+            raise Refused("user_not_found")
+        self.channels.add(f"D{body['users']}")
+        return {"channel": {"id": f"D{body['users']}"}}
+
+    def _users_lookupByEmail(self, body):
+        self._need("users:read", "users:read.email")
+        if body["email"].lower() not in self.addresses:
+            raise Refused("users_not_found")
+        return {"user": {"id": self.addresses[body["email"].lower()]}}
 
     def _chat_update(self, body):
         self._check(body)
@@ -254,6 +286,7 @@ class StandIn:
 
     def _respond(self, body):
         check_blocks(body.get("blocks", []))
+        self._unfurl(body)
         (self.replacements if body.get("replace_original") else self.whispers).append(body)
 
     def _views_publish(self, body):
@@ -267,8 +300,7 @@ class StandIn:
         return self._views_open(body)
 
     def _conversations_members(self, body):
-        if "channels:read" not in self.scopes:
-            raise Refused("missing_scope")
+        self._need("channels:read")
         if body["channel"] not in self.channels:
             raise Refused("channel_not_found")
         members, first = sorted(self.members.get(body["channel"], self._seen)), int(body.get("cursor") or 0)
@@ -278,6 +310,9 @@ class StandIn:
     def _views_open(self, body):
         if time.time() - self._triggers.pop(body["trigger_id"], 0) > 3:
             raise Refused("expired_trigger_id")
+        if body["trigger_id"].endswith("view_submission"):
+            # Slack takes the call, but its desktop client closes the new view together with the submitted one.
+            return {"view": body["view"] | {"id": "VUNSEEN"}}
         return self._views_update(body | {"view_id": f"V{next(self._numbers)}"})
 
     def _views_update(self, body):
@@ -309,16 +344,23 @@ class StandIn:
 
     def send(self, kind, payload):
         """Returns once it is acknowledged, and fails after Slack's three seconds."""
-        envelope, trigger = f"E{next(self._numbers)}", f"trigger{next(self._numbers)}"
+        envelope, trigger = f"E{next(self._numbers)}", f"trigger{next(self._numbers)}{payload.get('type', '')}"
         self._triggers[trigger], acks = time.time(), self._acks[envelope]
         if kind != "events_api":
             payload = {"trigger_id": trigger} | payload
         if self.deliver:
-            return self.deliver(to_request(payload, envelope))
+            return self._deliver_directly(to_request(payload, envelope))
         self._socket.send(
             json.dumps({"envelope_id": envelope, "type": kind, "payload": payload, "accepts_response_payload": True})
         )
         return acks.get(timeout=3)
+
+    def _deliver_directly(self, request):
+        if not request or request.kind != "form":
+            return self.deliver(request)
+        ack = {}
+        self.deliver(request, lambda answer: ack.setdefault("payload", answer) is answer)
+        return ack
 
     def _sender(self, user, team):
         self._seen.add(user)
@@ -358,7 +400,13 @@ class StandIn:
                 state = state_of(block["element"], answers.get(block["block_id"]))
                 assert any(value is not None for key, value in state.items() if key != "type"), block["block_id"]
         payload = {"type": "view_submission", "view": filled_in(view, answers), **self._sender(user, TEAM)}
-        return self.send("interactive", payload)
+        ack = self.send("interactive", payload)
+        answer = ack.get("payload") or {}
+        self.form_errors = answer.get("errors", {})
+        assert self.form_errors.keys() <= payload["view"]["state"]["values"].keys()
+        if answer.get("response_action") == "update":
+            self._views_update({"view": answer["view"], "view_id": view["id"]})
+        return ack
 
     def open_home(self, user=ANALYST, tab="home"):
         self._seen.add(user)

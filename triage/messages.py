@@ -45,6 +45,17 @@ class Call(Struct, frozen=True):
     members: tuple[str, ...]
 
 
+class Additions(Struct, frozen=True):
+    """What another part of the product adds to an incident's card."""
+
+    # Entries of the card's menu. Choosing one arrives as a click on that button. Values hold up to 100 characters.
+    menu: tuple[Button, ...] = ()
+    # Short lines on the card, on what has been done.
+    status: tuple[str, ...] = ()
+    # Lines among the details in its thread.
+    thread: tuple[str, ...] = ()
+
+
 class Card(Struct, frozen=True):
     incident: int
     title: str

@@ -4,19 +4,23 @@ import logging
 import sqlite3
 import time
 from collections.abc import Callable
+from importlib import import_module
+from importlib.util import find_spec
 
+from slack_bot.blocks import form_errors, form_update, form_view, message_view
 from slack_bot.client import Slack, SlackError
-from slack_bot.handlers.clicks import HandlerTable, actor_of, incident_in
+from slack_bot.handlers.clicks import Handler, Tables, Tools, WrongAnswer, actor_of, incident_in
 from slack_bot.handlers.home import Home
 from slack_bot.handlers.incident_handlers import IncidentHandlers
 from slack_bot.handlers.review_handlers import ReviewHandlers
 from slack_bot.handlers.roles import Roles
 from slack_bot.handlers.rule_handlers import RuleHandlers
 from slack_bot.handlers.slash_commands import Commands
+from slack_bot.listener import Steer
 from triage.config import Config
 from triage.engine.site import Site
 from triage.incidents.actions import Refusal
-from triage.messages import Item, Message, Request
+from triage.messages import Form, Item, Message, Request
 from triage.phrases import person
 from triage.store import Store
 
@@ -25,6 +29,8 @@ log = logging.getLogger(__name__)
 _LINKS = ("link", "card_link")
 # These buttons are answered once. Afterwards their row says what the answer was.
 _ANSWERS = {"missed": "Missed threat", "harmless": "Harmless", "reject_routine": "Rejected"}
+_TOO_LATE = "The answer to that form took too long, so Slack has closed it. Please try again."
+_FEATURES = ("slack_bot.handlers.evidence", "slack_bot.handlers.responses", "slack_bot.handlers.ask")
 
 
 class Handlers:
@@ -34,21 +40,23 @@ class Handlers:
         self._roles, self._commands = Roles(config.slack, slack), Commands(config, store, site)
         self._rules = RuleHandlers(config, store, site, slack)
         home, reviews = Home(store, slack, self._commands), ReviewHandlers(store)
-        self._incidents = IncidentHandlers(config, store, slack, self._roles, home)
-        self._for_analysts: HandlerTable = {
-            **home.handlers,
-            **self._incidents.handlers,
-            **reviews.for_analysts,
-            ("click", "expected"): self._expected,
-            **self._rules.for_analysts,
-        }
-        self._for_leads: HandlerTable = {**reviews.for_leads, **self._rules.for_leads}
+        self._incidents = IncidentHandlers(config, store, self._roles, home)
+        tools = Tools(config, store, site, slack, self._roles)
+        self._tables: list[Tables] = [
+            Tables(for_analysts={**home.handlers, **self._incidents.handlers, ("click", "expected"): self._expected}),
+            Tables(for_analysts=reviews.for_analysts, for_leads=reviews.for_leads),
+            Tables(for_analysts=self._rules.for_analysts, for_leads=self._rules.for_leads),
+            *(import_module(name).tables(tools) for name in _FEATURES if find_spec(name)),
+        ]
 
-    def handle(self, request: Request) -> None:
+    def handle(self, request: Request, steer: Steer = lambda _: False) -> None:
+        """`steer` tells Slack what becomes of a submitted form."""
         if request.kind == "click" and request.action in _LINKS:
             return
         try:
-            reply = self._dispatch(request)
+            reply = self._shown(request, self._dispatch(request), steer)
+        except WrongAnswer as wrong:
+            reply = None if steer(form_errors(wrong.field_name, str(wrong))) else Message(str(wrong))
         except Refusal as refusal:
             reply = Message(str(refusal))
             self._audit_refusal(request, refusal)
@@ -59,20 +67,48 @@ class Handlers:
             reply = Message("That was not saved: the service cannot write its state. Please try again later.")
         self._changed()
         try:
-            if reply and request.kind == "home":
-                self._slack.publish_home(request.user, Message("Incidents", (Item(reply.title),)))
-            elif reply:
-                self._slack.reply(request, reply, self._config.slack.channel)
+            if reply:
+                self._reply(request, reply, steer)
         except SlackError as error:
             log.warning("A reply was not delivered. %s", error)
 
-    def _dispatch(self, request: Request) -> Message | None:
-        key = request.kind, request.action
-        self._roles.check(request, lead=key in self._for_leads)
-        handler = self._for_leads.get(key) or self._for_analysts.get(key)
-        if handler is None:
-            return self._commands.answer(request) if request.kind == "command" else None
-        reply = handler(request)
+    def _shown(self, request: Request, answer: Message | Form | None, steer: Steer) -> Message | None:
+        """Shows a form, and returns what is left to be said."""
+        if not isinstance(answer, Form):
+            return answer
+        if request.kind == "form":
+            return None if steer(form_update(form_view(answer))) else Message(_TOO_LATE)
+        if request.surface == "form":
+            self._slack.update_form(request.view, answer)
+        else:
+            self._slack.open_form(request.trigger, answer)
+        return None
+
+    def _reply(self, request: Request, reply: Message, steer: Steer) -> None:
+        if request.kind == "home":
+            self._slack.publish_home(request.user, Message("Incidents", (Item(reply.title),)))
+        # A form that was opened from the Home tab belongs to no channel, so the reply takes its place.
+        elif request.kind != "form" or request.channel or not steer(form_update(message_view(reply))):
+            self._slack.reply(request, reply, self._config.slack.channel)
+
+    def _admitted(self, request: Request) -> Handler | None:
+        """Raises `Refusal` if the user lacks the role."""
+        key, roles = (request.kind, request.action), self._roles
+        for tables in self._tables:
+            if key in tables.for_anyone:
+                return tables.for_anyone[key]
+            if key in tables.for_named:
+                roles.check_named(request)
+                return tables.for_named[key]
+            if handler := tables.for_leads.get(key) or tables.for_analysts.get(key):
+                roles.check(request, lead=key in tables.for_leads)
+                return handler
+        roles.check(request, lead=False)
+        return self._commands.answer if request.kind == "command" else None
+
+    def _dispatch(self, request: Request) -> Message | Form | None:
+        handler = self._admitted(request)
+        reply = handler(request) if handler else None
         if request.kind == "click" and request.action in _ANSWERS:
             try:
                 self._slack.remove_buttons(request, f"{_ANSWERS[request.action]}, by {person(request.name)}")

@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 from msgspec import structs
 
 from foundation.history import DAY, HOUR
-from slack_bot.client import Slack
-from slack_bot.handlers.clicks import HandlerTable, actor_of, incident_in, numbers_in
+from slack_bot.handlers.clicks import HandlerTable, WrongAnswer, actor_of, incident_in, numbers_in
 from slack_bot.handlers.home import Home
 from slack_bot.handlers.roles import Roles
 from slack_bot.memory import state_in_words
@@ -47,8 +46,8 @@ _FORMS = {
 
 
 class IncidentHandlers:
-    def __init__(self, config: Config, store: Store, slack: Slack, roles: Roles, home: Home) -> None:
-        self._config, self._store, self._slack, self._roles, self._home = config, store, slack, roles, home
+    def __init__(self, config: Config, store: Store, roles: Roles, home: Home) -> None:
+        self._config, self._store, self._roles, self._home = config, store, roles, home
         texts: dict[str, Callable[[Request], str]] = {
             "note": _note,
             "resolve": _note,
@@ -81,10 +80,10 @@ class IncidentHandlers:
         self.record(request)
         return self._confirm(request, request.surface)
 
-    def _open_form(self, request: Request) -> None:
+    def _open_form(self, request: Request) -> Form:
         """The form carries where it was opened, since its submission does not say."""
         value = f"{request.channel} {request.value} {request.surface}"
-        self._slack.open_form(request.trigger, structs.replace(_FORMS[request.action], value=value))
+        return structs.replace(_FORMS[request.action], value=value)
 
     def _submit(self, request: Request, text: str) -> Message | None:
         self.record(request, text)
@@ -113,12 +112,12 @@ class IncidentHandlers:
     def _new_owner(self, request: Request) -> str:
         owner = request.answers.get("owner", "")
         if not owner.isalnum():
-            raise Refusal("Choose the person who takes the incident on.")
+            raise WrongAnswer("owner", "Choose the person who takes the incident on.")
         try:
             if self._config.slack.analysts:
                 self._roles.check(structs.replace(request, user=owner), lead=False)
         except Refusal:
-            raise Refusal("That person is not in `slack.analysts`, so the incident was not assigned.") from None
+            raise WrongAnswer("owner", "That person is not in `slack.analysts`.") from None
         return owner
 
     def _end_of_snooze(self, request: Request) -> str:
@@ -132,11 +131,11 @@ class IncidentHandlers:
         else:
             end = now + int(length) * HOUR if length in _SNOOZES else 0
         if not now < end <= now + _LONGEST_SNOOZE_DAYS * DAY:
-            raise Refusal(f"A snooze must end in the future, and within {_LONGEST_SNOOZE_DAYS} days.")
+            raise WrongAnswer("until", f"A snooze must end in the future, and within {_LONGEST_SNOOZE_DAYS} days.")
         return str(round(end))
 
 
 def _note(request: Request) -> str:
     if not (note := one_line(request.answers.get("note", ""))[:_LONGEST_NOTE]):
-        raise Refusal("The note is empty, so nothing was saved.")
+        raise WrongAnswer("note", "The note is empty.")
     return note

@@ -45,6 +45,10 @@ def counts(queue: Sequence[OpenIncident]) -> str:
     return ", ".join(part for part in parts if not part.startswith("0 "))
 
 
+def finished_this_shift(store: Store, now: float) -> list[int]:
+    return Queue(store).finished_since(now - SHIFT_S)
+
+
 class QueueViews:
     """The views at one moment. Slack gets a page at a time; with `paged` off, for the shell, nothing is left out."""
 
@@ -101,8 +105,7 @@ class QueueViews:
 
     def _finished(self) -> str:
         by_ending: dict[str, list[str]] = {}
-        finished = Queue(self._store).finished_since(self._now - SHIFT_S)
-        for incident in filter(None, map(self._store.incidents.get, finished)):
+        for incident in filter(None, map(self._store.incidents.get, finished_this_shift(self._store, self._now))):
             by_ending.setdefault(state_in_words(self._store, incident, self._now), []).append(str(incident.id))
         lines = [f"• {ending.capitalize()}: {some(numbers, most=10)}" for ending, numbers in by_ending.items()]
         shift = f"in the last {duration(SHIFT_S)}"

@@ -3,7 +3,9 @@
 import logging
 import time
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
+from foundation.history import DAY
 from slack_bot.client import Slack, SlackError
 from triage.config.settings import Slack as SlackSettings
 from triage.incidents.actions import Refusal
@@ -12,6 +14,14 @@ from triage.messages import Request
 log = logging.getLogger(__name__)
 NO_LEADS = "Nobody may change rules from Slack until `slack.leads` is set in the config."
 _CACHED_S = 60
+# While Slack cannot say who is in a group or channel, its last answer holds for this long.
+_KEPT_S = DAY
+
+
+class _Members(NamedTuple):
+    asked: float
+    answered: float
+    users: frozenset[str]
 
 
 class Roles:
@@ -21,13 +31,24 @@ class Roles:
         self._settings, self._slack, self._clock = settings, slack, clock
         self._channels = dict.fromkeys((settings.channel, *(route.channel for route in settings.routes)))
         self._team = ""
-        # For each user group and channel: when Slack was asked, and who was in it.
-        self._cache: dict[str, tuple[float, frozenset[str]]] = {}
+        # By user group or channel.
+        self._cache: dict[str, _Members] = {}
+
+    def is_named(self, user: str) -> bool:
+        """Whether `slack.analysts` or `slack.leads` has this Slack id, or a user group that holds it."""
+        return self._is_listed(user, (*self._settings.analysts, *self._settings.leads))
+
+    def is_lead(self, user: str) -> bool:
+        return self._is_listed(user, self._settings.leads)
+
+    def check_named(self, request: Request) -> None:
+        if not self.is_named(request.user):
+            raise Refusal("Only people who are named in `slack.analysts` or `slack.leads` may do this.")
 
     def check(self, request: Request, lead: bool) -> None:
         """Raises `Refusal` unless the user is an analyst or, if `lead`, a security lead."""
         settings = self._settings
-        if self._is_listed(request.user, settings.leads if lead else (*settings.analysts, *settings.leads)):
+        if self.is_lead(request.user) if lead else self.is_named(request.user):
             return
         if not request.team or request.team != (self._own_team() or request.team):
             raise Refusal("Only members of this workspace can use wazuh-triage.")
@@ -64,13 +85,19 @@ class Roles:
         )
 
     def _members(self, place: str, ask: Callable[[str], list[str]], scope: str) -> frozenset[str]:
-        """Nobody, if Slack does not say."""
-        asked, members = self._cache.get(place, (None, frozenset()))
-        if asked is None or self._clock() - asked > _CACHED_S:
-            try:
-                members = frozenset(ask(place))
-            except SlackError as error:
-                log.error("Cannot read the members of %s, which needs the scope %s. %s", place, scope, error)
+        """Nobody, if Slack has not said for a day."""
+        now, known = self._clock(), self._cache.get(place)
+        if known and now - known.answered > _KEPT_S:
+            known = None
+        if known and now - known.asked <= _CACHED_S:
+            return known.users
+        try:
+            known = _Members(now, now, frozenset(ask(place)))
+        except SlackError as error:
+            log.error("Cannot read the members of %s, which needs the scope %s. %s", place, scope, error)
+            if known is None or error.word == "no_such_subteam":
+                self._cache.pop(place, None)
                 return frozenset()
-            self._cache[place] = self._clock(), members
-        return members
+            known = known._replace(asked=now)
+        self._cache[place] = known
+        return known.users

@@ -71,7 +71,7 @@ class RuleForm:
         else:
             self._show_back_test(request.view, session, edited)
 
-    def submit(self, request: Request, subject: Subject, actor: Actor) -> Message | None:
+    def submit(self, request: Request, subject: Subject, actor: Actor) -> Message | Form:
         if not self._config.slack.leads:
             raise Refusal(NO_LEADS)
         session = self._session(request, subject)
@@ -80,11 +80,7 @@ class RuleForm:
             if not session.edits.reason:
                 raise ValueError("A rule needs a reason")
         except ValueError as error:
-            # Slack has closed the form by now. It opens again with what was typed.
-            with suppress(SlackError):
-                self._slack.open_form(request.trigger, self._form(session, None, [f"Nothing was sent. {error}."]))
-                return None
-            return Message(f"Nothing was sent. {error}.")
+            return self._form(session, None, [f"Nothing was sent. {error}."])
         self._approvals.refuse_if_blocked(edited.rule)
         findings = [*self._notes(session, edited), *test_on_history(edited.rule, self._site, self._store).lines()]
         findings.append(self._drill_cost(edited))

@@ -8,7 +8,7 @@ from slack_bot.handlers.approvals import AlreadyAnswered, Answer, Approvals
 from slack_bot.handlers.clicks import HandlerTable, actor_of, numbers_in
 from triage.config import Config
 from triage.engine.site import Site
-from triage.messages import Message, Request
+from triage.messages import Form, Message, Request
 from triage.store import Store
 
 log = logging.getLogger(__name__)
@@ -37,7 +37,7 @@ class RuleHandlers:
     def _retest(self, request: Request) -> None:
         self._form.retest(request, rule_form.Subject(*numbers_in(request, 3)))
 
-    def _propose(self, request: Request) -> Message | None:
+    def _propose(self, request: Request) -> Message | Form:
         return self._form.submit(request, rule_form.Subject(*numbers_in(request, 3)), actor_of(request))
 
     def _answer(self, request: Request) -> Message | None:

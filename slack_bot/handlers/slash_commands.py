@@ -32,6 +32,7 @@ _USAGE = (
     "rules: the rules in force, and those waiting for a lead",
     "silence host NAME 2h REASON: a lead silences a host for maintenance. Also `asset NAME`, and `until 18:00`.",
     "silences: the silences in force",
+    "console: a private link that signs you in to the console",
     "status: totals and health",
 )
 _HELP = Message("/triage takes one of these", (Item("\n".join(f"• {line}" for line in _USAGE)),))

@@ -80,3 +80,14 @@ def test_an_odd_answer_is_an_outage(slack, client, answer):
         with pytest.raises(SlackError) as raised:
             call()
         assert raised.value.trouble == "outage"
+
+
+def test_a_direct_message_reaches_the_owner_of_a_mail_address_without_a_preview(slack, client):
+    slack.scopes += ",im:write,users:read,users:read.email"
+    slack.addresses["jane.li@example.org"] = "UJANE"
+    assert client.user_with_address("nobody@example.org") == ""
+    link = Message("A question", (Item("See https://intranet.example.org/a", typed=True),))
+    client.post_direct(client.user_with_address("Jane.Li@example.org"), link)
+    client.reply(slack.command("console"), link, CHANNEL)
+    assert len(slack.direct_messages("UJANE")) == len(slack.whispers) == 1
+    assert not slack.unfurled

@@ -8,9 +8,11 @@ from pathlib import Path
 import click
 
 from foundation.errors import InputError
+from slack_bot.cards import notes_among
 from slack_bot.handlers.alert_views import AlertViews
 from slack_bot.handlers.incident_view import IncidentView
-from slack_bot.handlers.queue_views import QueueViews
+from slack_bot.handlers.queue_views import QueueViews, finished_this_shift
+from slack_bot.memory import state_in_words
 from triage.cli.options import config_option, say
 from triage.config import load_config
 from triage.engine.site import Site
@@ -31,8 +33,9 @@ def _stamp(seconds: float | None) -> str | None:
     return datetime.fromtimestamp(seconds, timezone.utc).isoformat(timespec="seconds") if seconds else None
 
 
-def _as_json(store: Store, incident: Incident, now: float) -> str:
-    status = status_of(incident.round, store.actions.about(incident.id), now)
+def _as_json(store: Store, incident: Incident, now: float, handover: bool) -> str:
+    actions = store.actions.about(incident.id)
+    status = status_of(incident.round, actions, now)
     line = {
         "id": incident.id,
         "state": status.state.value,
@@ -46,6 +49,10 @@ def _as_json(store: Store, incident: Incident, now: float) -> str:
         "first": _stamp(incident.first),
         "last": _stamp(incident.last),
     }
+    if handover:
+        notes = notes_among(actions)
+        line["ending"] = None if status.state.is_open else state_in_words(store, incident, now)
+        line["latest_note"] = notes[-1].text if notes else None
     return json.dumps(line)
 
 
@@ -76,8 +83,10 @@ def incidents(
         raise InputError(f"No stored incident has the number {number}. Without a number, the open ones are listed.")
     views = QueueViews(config, store, now, paged=False)
     if as_json:
-        for incident in [one] if one else filter(None, map(store.incidents.get, _numbers(store, owner, host, account))):
-            click.echo(_as_json(store, incident, now))
+        numbers = [one.id] if one else _numbers(store, owner, host, account)
+        finished = finished_this_shift(store, now) if handover else []
+        for incident in filter(None, map(store.incidents.get, dict.fromkeys([*numbers, *finished]))):
+            click.echo(_as_json(store, incident, now, handover))
     elif one:
         _print(IncidentView(config, store, Site(config)).details(one, whole=True))
     elif host or account:

@@ -44,5 +44,9 @@ def sample_buttons(seq: int) -> tuple[Button, ...]:
     return Button("Harmless", "harmless", f"{seq} {Origin.SAMPLE.value}"), missed_threat_button(seq, Origin.SAMPLE)
 
 
+def evidence_button(incident: int) -> Button:
+    return Button("Evidence", "evidence", str(incident))
+
+
 def details_button(incident: int) -> Button:
     return Button("Details", "details", str(incident))

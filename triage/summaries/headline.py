@@ -1,4 +1,4 @@
-"""An incident in one line."""
+"""An incident in one line: who did what, and where."""
 
 from triage.phrases import counted, one_line
 from triage.records import Incident
@@ -8,6 +8,13 @@ def where(incident: Incident) -> str:
     return incident.primary_step.shown.host if incident.host_count == 1 else f"{incident.host_count:,} hosts"
 
 
+def title(incident: Incident) -> str:
+    step = incident.primary_step
+    says = next((finding.says for finding in step.findings if finding.says), "")
+    what = f"{step.shown.account or 'Somebody'} {says}" if says else step.shown.description.rstrip(".")
+    return one_line(f"{what} on {where(incident)}")
+
+
 def headline(incident: Incident) -> str:
-    description = incident.primary_step.shown.description.rstrip(".")
-    return one_line(f"Incident {incident.id}: {description} on {where(incident)}, {counted(incident.count, 'alert')}")
+    """For lists."""
+    return f"Incident {incident.id}: {title(incident)}, {counted(incident.count, 'alert')}"

@@ -41,7 +41,7 @@ def test_taking_assigning_and_releasing_tell_whoever_is_affected(desk, slack):
     assert "Assigned to analyst by lead" in desk.press("Assign", user=LEAD, owner=ANALYST)
     assert slack.posts[-1]["text"] == f"<@{ANALYST}> <@{OTHER}> lead assigned incident 1"
     desk.press("Assign", owner="UVISITOR")
-    assert "not in `slack.analysts`" in text_of(slack.whispers[-1])
+    assert "not in `slack.analysts`" in slack.form_errors["owner"]
     assert "Assigned" not in desk.press("Release")
     assert "Release" not in labels(desk.shown())
 
@@ -66,7 +66,7 @@ def test_a_new_stage_wakes_a_snoozed_incident(desk):
 @pytest.mark.parametrize("hours", [-1, 31 * 24])
 def test_a_snooze_must_end_and_end_soon(desk, slack, hours):
     assert "Snoozed" not in desk.press("Snooze", until=int(time.time()) + hours * HOUR)
-    assert "within 30 days" in text_of(slack.whispers[-1])
+    assert "within 30 days" in slack.form_errors["until"]
 
 
 def test_a_card_that_is_reopened_after_false_alarm_escalates_again(desk):

@@ -117,3 +117,10 @@ def test_the_shell_shows_the_same(desk):
     assert "Waiting for https://tickets.example.org/1" in incidents(3)
     assert "No stored incident" in incidents(99, fails=True)
     assert "only one of" in incidents(3, "--handover", fails=True)
+
+
+def test_the_handover_as_json_also_has_what_was_finished_and_the_latest_notes(desk):
+    printed = cli("incidents", "--config", desk.config_file, "--handover", "--json")
+    lines = {line["id"]: line for line in map(json.loads, printed.splitlines())}
+    assert (lines[6]["ending"], lines[3]["ending"]) == ("false alarm", None)
+    assert lines[3]["latest_note"] == "Waiting for https://tickets.example.org/1"

@@ -63,3 +63,24 @@ def test_listed_people_are_admitted_whatever_their_home_team(slack, door):
     assert not slack.click(CARD, "Take", "UOTHER")
     door(lead=True, **people)
     assert [slack.click(CARD, "Take", user, team="TGRID") for user in users] == [False, False, True, False]
+
+
+@pytest.mark.parametrize(
+    ("method", "people"), [("usergroups.users.list", {"analysts": ("SSOC",)}), ("conversations.members", {})]
+)
+def test_a_failed_lookup_keeps_the_members_that_slack_last_named_for_a_day(slack, door, method, people):
+    slack.groups["SSOC"] = slack.members[CHANNEL] = ["UNIGHT"]
+    clock = door(**people)
+    assert slack.command("open", "UNIGHT")
+    slack.always[method] = 503
+    clock.now += 61
+    assert [slack.command("open", user) for user in ("UNIGHT", "UNIGHT", "UNURSE")] == [True, True, False]
+    assert sum(called == method for called, _ in slack.calls) == 2
+    clock.now += 24 * 3600
+    assert not slack.command("open", "UNIGHT")
+
+
+def test_being_in_the_channel_does_not_count_as_being_named(slack):
+    slack.groups["SSOC"] = ["UNIGHT"]
+    roles = Roles(config.Slack(CHANNEL, leads=("SSOC",)), Slack(BOT_TOKEN, slack.url))
+    assert [roles.is_named(user) for user in ("UNIGHT", "UANALYST")] == [True, False]
