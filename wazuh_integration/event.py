@@ -71,3 +71,10 @@ class Event(Struct, frozen=True, omit_defaults=True):
     command_shape: bytes = b""
     # The action is a finding from a field that could also hold clinical text, such as `virus` or `finding`.
     doubtful_action: bool = False
+    # The vendor's own warning, as "severity: name", such as "high: unfamiliarFeatures". The severity is critical,
+    # high, medium, low or unrated. It is empty where the vendor says that all is well.
+    warning: str = ""
+    # The parameters that decide, one `name=value` a line, such as "public=true". parameters.yaml has the names.
+    parameters: str = ""
+    # The person whom a Windows event names, where its actor is only the machine or one of the system's accounts.
+    person: str = ""

@@ -1,0 +1,80 @@
+"""What tells one run of a program from another: its ids, its parent's, and the hashes of its file.
+
+These differ in every alert and decide nothing, so they are no roles. They are read when somebody looks at the evidence.
+"""
+
+import re
+
+from msgspec import Struct
+
+from wazuh_integration.alert import Alert, leaves
+from wazuh_integration.fields import section
+from wazuh_integration.roles.spelling import NOTHING, unescaped
+from wazuh_integration.roles.table import plain
+
+_HASH_NAMES = {32: "md5", 40: "sha1", 64: "sha256"}
+_HASH = re.compile(r"(?<![0-9a-z])(?:(\w+)=)?([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z])")
+_HASH_FIELD = re.compile(r"(?:hash|hashes|md5|sha1|sha256)(?:after|string)?$")
+_NO_GUID = "00000000-0000-0000-0000-000000000000"
+
+
+class Process(Struct, frozen=True):
+    """The program's path, its command and its parent's path are in `Event`. Whatever the log lacks is empty."""
+
+    # In lower case and without braces. Unlike a process id, a GUID is never used twice.
+    guid: str = ""
+    parent_guid: str = ""
+    # In decimal, also where Windows writes them in hexadecimal.
+    pid: str = ""
+    parent_pid: str = ""
+    parent_command: str = ""
+    # Pairs such as ("sha256", "9f86…"), of the program or else of the file that the alert is about.
+    hashes: tuple[tuple[str, str], ...] = ()
+
+
+def process_of(alert: Alert) -> Process:
+    """The result may hold patient data, in the parent's command."""
+    windows = section(section(section(alert.fields, "data"), "win"), "eventdata")
+    places = [windows] if windows else [alert.fields.get("data"), alert.fields.get("syscheck")]
+    fields = {plain(path): value for path, value in leaves(places) if value not in NOTHING}
+
+    def first(*names: str, of_parent: bool = False) -> str:
+        paths = (path for name in names for path in fields if f".{path}".endswith(f".{name}"))
+        return next((fields[path] for path in paths if of_parent or "parent" not in path), "")
+
+    pid = first("processid", "sourceprocessid", "pid")
+    parent_pid = first("parentprocessid", "ppid", "parent.pid", of_parent=True)
+    if "newprocessid" in fields:
+        # In the Security log's event 4688, `processId` is the creator's.
+        pid, parent_pid = fields["newprocessid"], pid
+    command = first("parentcommandline", "parent.commandline", "pcmdline", of_parent=True)
+    return Process(
+        guid=_guid(first("processguid", "sourceprocessguid", "process.entityid")),
+        parent_guid=_guid(first("parentprocessguid", "parent.entityid", of_parent=True)),
+        pid=_decimal(pid),
+        parent_pid=_decimal(parent_pid),
+        parent_command=unescaped(command) if windows else command,
+        hashes=_hashes(fields),
+    )
+
+
+def _guid(text: str) -> str:
+    guid = text[:64].strip("{}").lower()
+    return "" if guid == _NO_GUID else guid
+
+
+def _decimal(number: str) -> str:
+    try:
+        return str(int(number[:20], 16 if number.startswith("0x") else 10))
+    except ValueError:
+        return ""
+
+
+def _hashes(fields: dict[str, str]) -> tuple[tuple[str, str], ...]:
+    """Sysmon writes all in one field, as in "MD5=…,IMPHASH=…". Other logs have a field for each."""
+    found: dict[str, str] = {}
+    for path, value in fields.items():
+        if _HASH_FIELD.search(path) and "parent" not in path:
+            for name, digits in _HASH.findall(value[:512].lower()):
+                found.setdefault(name or _HASH_NAMES[len(digits)], digits)
+    return tuple(sorted(found.items()))
