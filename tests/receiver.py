@@ -1,6 +1,8 @@
 """A strict local receiver of webhooks and heartbeats. At /v2/enqueue it checks PagerDuty's Events API v2."""
 
 import json
+import ssl
+import subprocess
 import threading
 from collections import deque
 from contextlib import suppress
@@ -24,15 +26,34 @@ def is_pagerduty_event(event):
     )
 
 
+def certificates(folder):
+    """Like those of Wazuh's installer: the authority has no keyUsage."""
+    folder.mkdir()
+    new_key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
+    (folder / "names").write_text("subjectAltName=IP:127.0.0.1")
+    for command in (
+        f"req -x509 {new_key} -keyout ca.key -out ca.pem -subj /CN=authority",
+        f"req {new_key} -keyout server.key -out request -subj /CN=indexer",
+        "x509 -req -in request -CA ca.pem -CAkey ca.key -CAcreateserial -extfile names -out signed.pem",
+    ):
+        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
+    (folder / "server.pem").write_text((folder / "server.key").read_text() + (folder / "signed.pem").read_text())
+    return str(folder / "ca.pem"), folder / "server.pem"
+
+
 class Receiver:
-    def __init__(self):
+    def __init__(self, certificate=None):
         # Every request as its headers and body, and the JSON of those that were accepted.
         self.requests, self.events = [], []
         # HTTP statuses, each for one request; then a function of the body that gives a status or None.
         self.failures, self.refuse = deque(), lambda body: None
         self.headers, self.hang, self._closed = {}, threading.Event(), threading.Event()
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        self.url = f"http://127.0.0.1:{self._http.server_port}"
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self._http.socket = context.wrap_socket(self._http.socket, server_side=True)
+        self.url = f"http{'s' * bool(certificate)}://127.0.0.1:{self._http.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()

@@ -1,6 +1,7 @@
 """Reads the config file, and checks what its types alone cannot."""
 
 import re
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from msgspec import structs
@@ -11,6 +12,8 @@ from foundation.web import check_address, check_destination
 from rules.matching import compile_match
 from rules.schedule import parse_minute, parse_zone
 from rules.subnets import networks
+from triage.config.console import check_console
+from triage.config.responses import Response, check_responses
 from triage.config.settings import Config, Heartbeat, Signing, Webhook
 
 _FILES = ("state_dir", "alerts_log", "assets", "rules", "attack_kinds", "field_roles", "model", "secrets_file")
@@ -38,6 +41,11 @@ def load_config(path: Path | None) -> Config:
         signing=config.signing and Signing(beside(config.signing.key), beside(config.signing.certificate)),
         webhooks=tuple(structs.replace(hook, ca_file=beside(hook.ca_file)) for hook in config.webhooks),
         heartbeat=config.heartbeat and structs.replace(config.heartbeat, ca_file=beside(config.heartbeat.ca_file)),
+        wazuh_api=config.wazuh_api and structs.replace(config.wazuh_api, ca_file=beside(config.wazuh_api.ca_file)),
+        responses=tuple(structs.replace(each, ca_file=beside(each.ca_file)) for each in config.responses),
+        console=structs.replace(
+            config.console, certificate=beside(config.console.certificate), key=beside(config.console.key)
+        ),
     )
 
 
@@ -62,6 +70,15 @@ def _check(config: Config) -> None:
     if config.heartbeat:
         _check_destination(config.heartbeat, "heartbeat")
     _check_webhooks(config.webhooks)
+    check_console(config.console)
+    try:
+        IPv4Address(config.metrics_listen)
+    except ValueError:
+        raise ValueError(f"`metrics_listen` is {config.metrics_listen!r}. Write an IPv4 address, or 0.0.0.0") from None
+    check_responses(config.wazuh_api, config.responses, config.never_block, config.ask)
+    for number, response in enumerate(config.responses):
+        if not response.command:
+            _check_destination(response, f"responses[{number}]")
     for key in ("analysts", "leads", "escalate_to", "on_call"):
         for member in getattr(slack, key):
             if not re.fullmatch(r"[UWS][A-Z0-9_]+", member):
@@ -77,21 +94,22 @@ def _check(config: Config) -> None:
         raise ValueError("`slack.channel` is missing. Name the channel for cards that no route takes")
 
 
-def _check_destination(settings: Webhook | Heartbeat, where: str) -> None:
+def _check_destination(settings: Webhook | Response | Heartbeat, where: str) -> None:
     if bool(settings.url) == bool(settings.url_env):
         raise ValueError(f"`{where}` needs one address. Give either `url` or, for a secret address, `url_env`")
     if settings.url:
         check_destination(settings.url, f"`{where}.url`")
-    else:
-        _check_secret_name(settings.url_env, f"{where}.url_env")
+    _check_secret_names(settings, where)
 
 
-def _check_secret_name(name: str, where: str) -> None:
+def _check_secret_names(settings: Webhook | Response | Heartbeat, where: str) -> None:
     # The message leaves the value out, because the likely mistake is to paste the secret itself.
-    if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name) or re.fullmatch(r"[A-Z0-9]{32}", name):
-        raise ValueError(
-            f"`{where}` must be a name such as MY_SECRET. Put the secret itself in `secrets_file`, under that name"
-        )
+    for key, name in settings.secret_names.items():
+        if not re.fullmatch(r"[A-Z][A-Z0-9_]*", name) or re.fullmatch(r"[A-Z0-9]{32}", name):
+            raise ValueError(
+                f"`{where}.{key}` must be a name such as MY_SECRET. "
+                "Put the secret itself in `secrets_file`, under that name"
+            )
 
 
 def _check_webhooks(webhooks: tuple[Webhook, ...]) -> None:
@@ -99,8 +117,8 @@ def _check_webhooks(webhooks: tuple[Webhook, ...]) -> None:
         where = f"webhooks[{number}]"
         if hook.format == "json" or hook.url or hook.url_env:
             _check_destination(hook, where)
-        for key, name in hook.secret_names.items():
-            _check_secret_name(name, f"{where}.{key}")
+        else:
+            _check_secret_names(hook, where)
         if hook.key in (earlier.key for earlier in webhooks[:number]):
             raise ValueError(f"`{where}` repeats an earlier webhook. Remove it, or give each a `name` of its own")
         if hook.exclude and not hook.match:

@@ -14,7 +14,8 @@ class Secrets(Struct, frozen=True):
     bot_token: str = ""
     app_token: str = ""
     indexer_password: str = ""
-    # Those that the config names for webhooks and the heartbeat. One that is not set is empty.
+    wazuh_api_password: str = ""
+    # Those that the config names for webhooks, responses and the heartbeat. One that is not set is empty.
     named: dict[str, str] = {}
 
     def __repr__(self) -> str:
@@ -22,10 +23,8 @@ class Secrets(Struct, frozen=True):
 
 
 def _secret_names(config: Config) -> Iterator[str]:
-    for hook in config.webhooks:
-        yield from hook.secret_names.values()
-    if config.heartbeat and config.heartbeat.url_env:
-        yield config.heartbeat.url_env
+    for settings in (*config.webhooks, *config.responses, config.heartbeat):
+        yield from settings.secret_names.values() if settings else ()
 
 
 def load_secrets(config: Config) -> Secrets:
@@ -53,5 +52,6 @@ def load_secrets(config: Config) -> Secrets:
         bot_token=secret("SLACK_BOT_TOKEN"),
         app_token=secret("SLACK_APP_TOKEN"),
         indexer_password=secret("INDEXER_PASSWORD"),
+        wazuh_api_password=secret("WAZUH_API_PASSWORD"),
         named={name: secret(name) for name in _secret_names(config)},
     )

@@ -9,6 +9,8 @@ from msgspec import Meta, Struct, field
 from foundation.hashing import short_hash
 from rules.schedule import parse_zone
 from rules.subnets import networks
+from triage.config.console import Console
+from triage.config.responses import Ask, Response, WazuhApi
 from wazuh_integration.parser import Parser
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
@@ -100,6 +102,10 @@ class Heartbeat(Struct, frozen=True):
     quiet_minutes: Positive = 15
     ca_file: str = ""
 
+    @property
+    def secret_names(self) -> dict[str, str]:
+        return {"url_env": self.url_env} if self.url_env else {}
+
 
 class Config(Struct, frozen=True):
     state_dir: str = "/var/lib/wazuh-triage"
@@ -125,12 +131,18 @@ class Config(Struct, frozen=True):
     silence_minutes: Annotated[float, Meta(ge=0)] = 60
     write_back: bool = True
     metrics_port: Annotated[int, Meta(ge=1, le=65535)] | None = None
+    metrics_listen: str = "127.0.0.1"
     log_level: Literal["debug", "info", "warning"] = "info"
     retention: Retention = Retention()
     learning: Learning = Learning()
     signing: Signing | None = None
     webhooks: tuple[Webhook, ...] = ()
     heartbeat: Heartbeat | None = None
+    wazuh_api: WazuhApi | None = None
+    responses: tuple[Response, ...] = ()
+    never_block: tuple[str, ...] = ()
+    ask: Ask = Ask()
+    console: Console = Console()
 
     @property
     def state(self) -> Path:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from foundation.web import NotAccepted
 from triage import config
-from triage.webhooks.receivers import destination
+from triage.webhooks.destination import Destination
 
 log = logging.getLogger(__name__)
 
@@ -23,13 +23,13 @@ class Heartbeat:
     ) -> None:
         """`quiet_for` gives the seconds since an alert was last decided."""
         self._settings, self._problems, self._quiet_for, self._clock = settings, problems, quiet_for, clock
-        self._destination = destination(settings, secrets, "heartbeat")
+        self._destination = Destination(settings, secrets, "heartbeat")
         self._due = clock()
         # A call that fails is no problem for health: that would stop the calls, and the monitor notices anyway.
         self.problem = (
-            ""
-            if self._destination
-            else f"The heartbeat needs {settings.url_env} in the environment or in `secrets_file`."
+            f"The heartbeat needs {settings.url_env} in the environment or in `secrets_file`."
+            if self._destination.missing
+            else ""
         )
 
     def run(self, stop: threading.Event) -> None:
@@ -38,9 +38,9 @@ class Heartbeat:
 
     def beat_if_due(self) -> None:
         flowing = self._quiet_for() <= self._settings.quiet_minutes * 60
-        if self._destination and self._clock() >= self._due and flowing and not self._problems():
+        if not self.problem and self._clock() >= self._due and flowing and not self._problems():
             self._due = self._clock() + self._settings.every_seconds
             try:
-                self._destination.call()
+                self._destination.ping()
             except NotAccepted as error:
                 log.warning("The heartbeat was not accepted: %s", error)

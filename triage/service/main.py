@@ -71,7 +71,7 @@ class Service:
             self._workers["heartbeat"] = heartbeat.run
             health.watch(lambda: [heartbeat.problem])
         if config.metrics_port:
-            self._workers["metrics"] = Endpoint(config.metrics_port, metrics).run
+            self._workers["metrics"] = Endpoint(config.metrics_listen, config.metrics_port, metrics).run
 
     def run(self) -> bool:
         """Until `stop` is set. Returns False if a worker died, so that the process ends and is restarted."""

@@ -1,4 +1,4 @@
-"""Serves metrics and health on loopback, and sends systemd its notifications."""
+"""Serves metrics and health over HTTP, and sends systemd its notifications."""
 
 import json
 import os
@@ -56,7 +56,7 @@ class Metrics(Collector):
 
 
 class Endpoint:
-    def __init__(self, port: int, metrics: Metrics) -> None:
+    def __init__(self, listen: str, port: int, metrics: Metrics) -> None:
         class Handler(BaseHTTPRequestHandler):
             timeout = 2
 
@@ -78,9 +78,11 @@ class Endpoint:
                 """A scrape every few seconds is not worth a line."""
 
         try:
-            self._server = HTTPServer(("127.0.0.1", port), Handler)
+            self._server = HTTPServer((listen, port), Handler)
         except OSError as error:
-            raise InputError(f"`metrics_port` {port}: {error.strerror}. Choose another port.") from None
+            raise InputError(
+                f"No metrics on {listen}:{port}: {error.strerror}. Change `metrics_port` or `metrics_listen`."
+            ) from None
         self._server.timeout = 0.5
 
     def run(self, stop: threading.Event) -> None:

@@ -1,8 +1,5 @@
 """Sends each receiver its events, in order. The service gives each a thread, so a dead one delays nothing else."""
 
-import base64
-import hmac
-import re
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,12 +7,12 @@ from contextlib import suppress
 import msgspec
 
 from foundation.clocks import Pause, back_off
-from foundation.errors import InputError
-from foundation.web import Destination, NotAccepted, check_destination, tls_context
-from triage.config import Config, Heartbeat, Secrets, Webhook
+from foundation.web import NotAccepted
+from triage.config import Config, Secrets, Webhook
 from triage.store import Store
 from triage.store.webhooks import Owed, WebhookQueue
 from triage.webhooks import pagerduty
+from triage.webhooks.destination import Destination
 from triage.webhooks.events import Event, label, tell_of_loss
 
 IDLE_S = 0.5
@@ -23,27 +20,6 @@ _LONGEST_WAIT_S = 600
 # After this many failures in a row, health turns bad. After that many, the event itself may be at fault.
 _UNHEALTHY_AFTER, _SUSPECT_AFTER = 3, 8
 _OTHERS_TRIED = 10
-_ENCODED_KEY = "whsec_"
-
-
-def destination(settings: Webhook | Heartbeat, secrets: Secrets, key: str, default: str = "") -> Destination | None:
-    """None while its secret address is not set. `key` is where the settings are in the config."""
-    url = secrets.named.get(settings.url_env, "") if settings.url_env else settings.url or default
-    try:
-        if url and settings.url_env:
-            check_destination(url, settings.url_env)
-    except ValueError as error:
-        raise InputError(f"{error}.") from None
-    return Destination(url, tls_context(settings.ca_file, f"{key}.ca_file")) if url else None
-
-
-def _signing_key(secret: str, name: str) -> bytes:
-    try:
-        if secret.startswith(_ENCODED_KEY):
-            return base64.b64decode(secret.removeprefix(_ENCODED_KEY), validate=True)
-    except ValueError:
-        raise InputError(f"{name}: what follows {_ENCODED_KEY} is not base64. Copy the key again.") from None
-    return secret.encode()
 
 
 class Receiver:
@@ -51,31 +27,15 @@ class Receiver:
 
     def __init__(self, config: Config, hook: Webhook, secrets: Secrets) -> None:
         self.hook, self.label = hook, label(config, hook)
-        values = {key: secrets.named.get(name, "") for key, name in hook.secret_names.items()}
-        # The names of the secrets that it needs and that are not set.
-        self.missing = [name for key, name in hook.secret_names.items() if not values[key]]
-        self._destination = destination(hook, secrets, f"webhooks[{config.webhooks.index(hook)}]", pagerduty.URL)
-        self._signing_key = _signing_key(values.get("signing_key_env", ""), hook.signing_key_env)
-        self._routing_key, self._authorization = values.get("routing_key_env", ""), values.get("authorization_env", "")
-        if not re.fullmatch(r"[ -~]*", self._authorization):
-            raise InputError(f"{hook.authorization_env}: holds a character that no HTTP header may. Copy it again.")
+        self._destination = Destination(hook, secrets, f"webhooks[{config.webhooks.index(hook)}]", pagerduty.URL)
+        self.missing, self._routing_key = self._destination.missing, secrets.named.get(hook.routing_key_env, "")
 
     def send(self, stored: str, now: float) -> None:
         """Raises `NotAccepted`."""
-        if self.missing or self._destination is None:
-            raise NotAccepted(f"{' and '.join(self.missing)} is not set")
         event = msgspec.json.decode(stored, type=Event)
         paging = self.hook.format == "pagerduty"
         for body in pagerduty.requests_for(event, self._routing_key) if paging else [stored.encode()]:
-            self._destination.call(body, self._headers(event.id, body, now))
-
-    def _headers(self, event: str, body: bytes, now: float) -> dict[str, str]:
-        """Those of the Standard Webhooks specification."""
-        headers = {"Content-Type": "application/json", "webhook-id": event, "webhook-timestamp": str(int(now))}
-        if self._signing_key:
-            signature = hmac.digest(self._signing_key, f"{event}.{int(now)}.".encode() + body, "sha256")
-            headers["webhook-signature"] = f"v1,{base64.b64encode(signature).decode()}"
-        return headers | ({"Authorization": self._authorization} if self._authorization else {})
+            self._destination.send(event.id, body, now)
 
 
 def receivers(config: Config, secrets: Secrets) -> list[Receiver]:

@@ -4,21 +4,25 @@ None opens a point in time or a scroll. Those take a context on every shard of e
 and the indexer refuses more than 300, which Wazuh's daily indices reach after 100 days.
 """
 
-import ssl
+from base64 import b64encode
 from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import msgspec
-import requests
-from requests.adapters import HTTPAdapter
-from requests.auth import HTTPBasicAuth
+
+from foundation.web import Client, NoAnswer
 
 PAGE = 1000
 _TIMEOUT_S = 30
 _TIME = "@timestamp"
 _PARTIAL = "The indexer gave partial results, so they will be read again. Check its cluster health."
 _NOT_OPENSEARCH = "`indexer.url` does not answer like OpenSearch. It is usually on port 9200."
+_UNREADABLE = "The indexer cannot be read ({}). Check `indexer.url` and `indexer.ca_file`."
+_UNTRUSTED = (
+    "The indexer's certificate is not trusted, or is for another name. "
+    "Set `indexer.ca_file` to its root-ca.pem, and use the name in the certificate in `indexer.url`."
+)
 Shape = TypeVar("Shape")
 
 
@@ -44,22 +48,6 @@ class _Bucket(msgspec.Struct):
     doc_count: int
 
 
-class _SiteAuthority(HTTPAdapter):
-    """Verifies the chain and the host name against the site's own certificate authority.
-
-    Wazuh's root-ca.pem has no keyUsage extension. From Python 3.13 on, the default checks refuse it for that alone.
-    """
-
-    def __init__(self) -> None:
-        self._context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-        self._context.minimum_version = ssl.TLSVersion.TLSv1_2
-        self._context.verify_flags = ssl.VERIFY_X509_TRUSTED_FIRST | ssl.VERIFY_X509_PARTIAL_CHAIN
-        super().__init__()
-
-    def init_poolmanager(self, *args: Any, **options: Any) -> None:
-        super().init_poolmanager(*args, **options, ssl_context=self._context)
-
-
 def _between(start_ms: int, end_ms: int | None = None) -> dict[str, Any]:
     return {"range": {_TIME: {"gte": start_ms, "lt": end_ms, "format": "epoch_millis"}}}
 
@@ -79,14 +67,13 @@ def _part(answer: dict[str, Any], shape: type[Shape], *path: str) -> Shape:
 
 class Indexer:
     def __init__(self, url: str, index: str, username: str = "", password: str = "", ca_file: str = "") -> None:
-        self._url = f"{url.rstrip('/')}/{quote(index.replace(' ', ''), safe='*,')}/_search"
-        self._session = requests.Session()
-        # The indexer is inside the network: alerts must not pass through the proxy that is set for Slack.
-        self._session.trust_env = False
-        self._session.auth = HTTPBasicAuth(username.encode(), password.encode()) if username else None
-        if ca_file:
-            self._session.verify = ca_file
-            self._session.mount("https://", _SiteAuthority())
+        # With a preference, the same copy of each shard answers every time, so counts and pages agree.
+        options = "allow_partial_search_results=false&preference=wazuh-triage"
+        self._url = f"{url.rstrip('/')}/{quote(index.replace(' ', ''), safe='*,')}/_search?{options}"
+        self._client = Client(ca_file, "indexer.ca_file", inside=True, timeout_s=_TIMEOUT_S)
+        self._headers = {"Content-Type": "application/json", "Accept-Encoding": "gzip"}
+        if username:
+            self._headers["Authorization"] = f"Basic {b64encode(f'{username}:{password}'.encode()).decode()}"
 
     def counts(self, since_ms: int, interval_ms: int) -> dict[int, int]:
         """The number of alerts in each interval that has any, by the interval's start, oldest first."""
@@ -131,24 +118,15 @@ class Indexer:
         return hits
 
     def _search(self, **body: Any) -> dict[str, Any]:
-        # With a preference, the same copy of each shard answers every time, so counts and pages agree.
-        options = {"allow_partial_search_results": "false", "preference": "wazuh-triage"}
-        body["track_total_hits"] = False
+        request = msgspec.json.encode(body | {"track_total_hits": False})
         try:
-            response = self._session.post(
-                self._url, params=options, json=body, timeout=_TIMEOUT_S, allow_redirects=False
-            )
-            _check_status(response.status_code)
-            answer = msgspec.json.decode(response.content.decode(errors="replace"), type=dict[str, Any])
-        except requests.exceptions.SSLError:
-            raise IndexerError(
-                "The indexer's certificate is not trusted, or is for another name. "
-                "Set `indexer.ca_file` to its root-ca.pem, and use the name in the certificate in `indexer.url`."
-            ) from None
-        except (OSError, msgspec.DecodeError, RecursionError) as error:
-            raise IndexerError(
-                f"The indexer cannot be read ({type(error).__name__}). Check `indexer.url` and `indexer.ca_file`."
-            ) from None
+            response = self._client.call("POST", self._url, request, self._headers)
+            _check_status(response.status)
+            answer = msgspec.json.decode(response.body.decode(errors="replace"), type=dict[str, Any])
+        except NoAnswer as error:
+            raise IndexerError(_UNTRUSTED if error.untrusted else _UNREADABLE.format(error)) from None
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise IndexerError(_UNREADABLE.format(type(error).__name__)) from None
         total, successful = (_part(answer, int, "_shards", name) for name in ("total", "successful"))
         if answer.get("timed_out") or answer["_shards"].get("failed") or successful < total:
             raise IndexerError(_PARTIAL)

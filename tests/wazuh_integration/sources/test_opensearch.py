@@ -19,6 +19,7 @@ import pytest
 import requests
 import urllib3
 
+from tests.receiver import certificates
 from tests.slack_stand_in import text_of
 from tests.support import WEB, cli, until
 from tests.wazuh_integration.test_parser import FINDING
@@ -67,21 +68,6 @@ WHOLE = {"_shards": {"total": 3, "successful": 3}, "aggregations": {"times": {"b
 def test_what_is_not_a_whole_answer_is_a_failure(status, answer, cause):
     with answering(status, answer) as url, pytest.raises(IndexerError, match=cause):
         Indexer(url, "wazuh-alerts-*").counts(0, 1000)
-
-
-def certificates(folder):
-    """Like those of Wazuh's installer: the authority has no keyUsage."""
-    folder.mkdir()
-    new_key = "-newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes"
-    (folder / "names").write_text("subjectAltName=IP:127.0.0.1")
-    for command in (
-        f"req -x509 {new_key} -keyout ca.key -out ca.pem -subj /CN=authority",
-        f"req {new_key} -keyout server.key -out request -subj /CN=indexer",
-        "x509 -req -in request -CA ca.pem -CAkey ca.key -CAcreateserial -extfile names -out signed.pem",
-    ):
-        subprocess.run(["openssl", *command.split()], cwd=folder, check=True, capture_output=True)
-    (folder / "server.pem").write_text((folder / "server.key").read_text() + (folder / "signed.pem").read_text())
-    return str(folder / "ca.pem"), folder / "server.pem"
 
 
 def test_tls_is_verified_against_wazuh_s_own_authority_under_the_defaults_of_python_3_13(tmp_path, monkeypatch):
