@@ -1,0 +1,1 @@
+"""Our own knowledge of attacks, as Sigma rules, and the fields that they read."""

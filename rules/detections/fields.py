@@ -1,0 +1,162 @@
+r"""The fields of the Sigma log source `product: wazuh-triage`, which are the same for every vendor's alerts.
+
+All values are in lower case, and a field without a value is left out. In commands and paths, `\` has become `/`, and
+quotes, carets and repeated spaces are gone. In commands and programs, so is `.exe`.
+"""
+
+import base64
+import re
+from functools import lru_cache
+
+from rules.detections.destinations import outside_destinations
+from rules.detections.registry import setting_in_event, settings_in_command
+from rules.detections.texts import clipped, command_text, path_text, program_text, word_text
+from wazuh_integration.alert import Alert, Rule
+from wazuh_integration.event import Event, Family, ObjectKind
+from wazuh_integration.fields import Json, long_text, section, text
+from wazuh_integration.roles.wording import plain_words
+
+ROLE_FIELDS = {
+    "Command": "The whole command or script, decoded, with ` ; ` for each line break. Without one, the program. "
+    "A renamed program's original name stands before it.",
+    "CommandEnds": "The two ends of the command as it was given, followed by what -EncodedCommand holds.",
+    "RawCommand": "The two ends of the command, with its quotes and backslashes.",
+    "Program": "The path of the program.",
+    "ProgramName": "Its name.",
+    "OriginalName": "The name that its maker gave it, where that is another.",
+    "Parent": "The path of the program that started it.",
+    "ParentName": "Its name.",
+    "ParentCommand": "Its command.",
+    "Object": "What was acted on.",
+    "ObjectKind": "One of file, registry, group, account, url, port, service, process, setting and resource.",
+    "Setting": "The registry values that the event reports or the command sets, as `key/name = value`.",
+    "Operation": "The event id, operation or finding, as the vendor spells it.",
+    "Action": "The same, followed by its separate words: `stoplogging ; stop logging`.",
+    "Parameters": "The parameters that decide, such as `public=true`, one a line.",
+    "Outcome": "One of success, failure and blocked.",
+    "Logon": "`yes` for an attempt to authenticate.",
+    "Family": "One of windows, linux, integrity, antivirus, ids, firewall, web, cloud and container.",
+    "Account": "Who acted.",
+    "LoginId": "For Linux's audit log, the number of the user who logged in.",
+    "Origin": "`inside` or `outside`, by the address that it came from.",
+    "Outside": "The public addresses and foreign host names in the command.",
+    "Severity": "The vendor's own words for the risk.",
+    "Warning": "The vendor's own warning about this event, as `severity: name`.",
+    "Message": "The words of the log's own message, where one Wazuh rule stands for all that a product reports.",
+    "Description": "The description of Wazuh's rule, without its variable parts.",
+    "Tags": "The groups, ATT&CK tactics and techniques of Wazuh's rule, as ` ; a ; b ; `.",
+}
+
+_ENCODED_COMMAND = re.compile(r"\s[-/]e[a-z]{0,13}\s+['\"]?((?:[a-z0-9+/]{4}){4,})", re.IGNORECASE | re.ASCII)
+_SEVERITY_FIELDS = frozenset(
+    ("severity", "Severity", "severityName", "severity_name", "SeverityName", "risk", "risk_level", "riskLevel")
+) | {"riskLevelDuringSignIn", "riskLevelAggregated", "crlevel", "threat_level", "threatLevel", "priority"}
+_MESSAGE_FIELDS = ("name", "msg", "message", "description")
+_LONGEST_MESSAGE = 400
+_WITH_CUSTOM_MESSAGES = (Family.OTHER, Family.LINUX, Family.FIREWALL)
+_WITH_MESSAGES = (Family.ANTIVIRUS, Family.CLOUD)
+
+
+def role_fields(alert: Alert) -> dict[str, str]:
+    event = alert.event
+    # The wording and the severity of a vulnerability or a failed check say nothing about an attack.
+    if alert.facts.posture:
+        return dict(event_fields(event))
+    fields = event_fields(event) | _rule_fields(alert.rule)
+    if alert.account:
+        fields["Account"] = alert.account.lower()
+    if alert.source:
+        fields["Origin"] = "inside" if event.inside else "outside"
+    if event.command and (outside := outside_destinations(alert)):
+        fields["Outside"] = " ".join(outside)
+    data = section(alert.fields, "data")
+    details = section(section(data, "win"), "eventdata") if "win" in data else {}
+    if event.object_kind is ObjectKind.REGISTRY and (setting := setting_in_event(event, details)):
+        fields["Setting"] = setting
+    if details and event.parent:
+        fields |= _process_fields(event, text(details, "originalFileName"), long_text(details, "parentCommandLine"))
+    if "audit" in data and (login := text(section(data, "audit"), "auid")):
+        fields["LoginId"] = login
+    if severity := _severity(data):
+        fields["Severity"] = severity
+    if not event.command and (message := _message(alert, data)):
+        fields["Message"] = message
+    return fields
+
+
+@lru_cache(maxsize=2048)
+def event_fields(event: Event) -> dict[str, str]:
+    """The fields that follow from the event alone. Callers share the result, and must not change it."""
+    program, parent = program_text(clipped(event.program)), program_text(clipped(event.parent))
+    action, ends = clipped(event.action), clipped(event.command)
+    command = command_text(event.command) if event.command else ""
+    return _filled(
+        Command=command or program,
+        CommandEnds=program_text(ends + _encoded_script(ends)) or program,
+        RawCommand=ends.lower(),
+        Program=program,
+        ProgramName=program.rpartition("/")[2],
+        Parent=parent,
+        ParentName=parent.rpartition("/")[2],
+        Object=path_text(clipped(event.object)),
+        ObjectKind=event.object_kind.value,
+        Setting=settings_in_command(command),
+        Operation=action.lower(),
+        Action=word_text(action),
+        Parameters=event.parameters.lower(),
+        Warning=event.warning.lower(),
+        Outcome=event.outcome.value,
+        Logon="yes" if event.logon else "",
+        Family=event.family.value,
+    )
+
+
+@lru_cache(maxsize=4096)
+def _rule_fields(rule: Rule) -> dict[str, str]:
+    tags = " ; ".join(("", *rule.groups, *rule.tactics, *rule.techniques, ""))
+    return _filled(Description=clipped(rule.signature).lower(), Tags=tags.lower())
+
+
+@lru_cache(maxsize=2048)
+def _process_fields(event: Event, original_name: str, parent_command: str) -> dict[str, str]:
+    """With the program's true name in the command, no rule needs a second form for a renamed copy."""
+    known = event_fields(event)
+    name, command = known.get("ProgramName", ""), known.get("Command", "")
+    original = program_text(original_name).removesuffix(".mui").strip("-?")
+    true_name = original or name
+    return _filled(
+        OriginalName=original if original != name else "",
+        Command=command if true_name in command else f"{true_name} {command}",
+        ParentCommand=program_text(clipped(parent_command)),
+    )
+
+
+def _filled(**fields: str) -> dict[str, str]:
+    return {name: value for name, value in fields.items() if value}
+
+
+def _encoded_script(command: str) -> str:
+    encoded = _ENCODED_COMMAND.search(command)
+    return " ; " + base64.b64decode(encoded[1].encode()).decode("utf-16-le", errors="ignore") if encoded else ""
+
+
+def _severity(data: Json) -> str:
+    """From the top of the decoded fields, or from the vendor's part of them."""
+    words = ""
+    for part in (data, *data.values()):
+        if type(part) is dict and not part.keys().isdisjoint(_SEVERITY_FIELDS):
+            words += "".join(f" {str(part[key])[:20]}" for key in sorted(part.keys() & _SEVERITY_FIELDS))
+    return words.lower()
+
+
+def _message(alert: Alert, data: Json) -> str:
+    event = alert.event
+    # Wazuh's own rules have ids of up to five digits.
+    if not (event.family in _WITH_MESSAGES or (len(alert.rule.id) > 5 and event.family in _WITH_CUSTOM_MESSAGES)):
+        return ""
+    log = long_text(alert.fields, "full_log")
+    texts = (event.action, "" if "{" in log else log, *(text(data, name) for name in _MESSAGE_FIELDS))
+    return " ; ".join(_words(each[:_LONGEST_MESSAGE]) for each in texts if each)
+
+
+_words = lru_cache(maxsize=4096)(plain_words)
