@@ -1,7 +1,6 @@
 """Slack's Web API. A call is made once; a failure says what kind it is, and the caller owns the retry."""
 
 import logging
-import os
 import threading
 from contextlib import suppress
 from typing import Any
@@ -9,7 +8,7 @@ from urllib.parse import urlsplit
 
 from slack_sdk import WebClient, WebhookClient
 
-from foundation.web import is_loopback, tls_context
+from foundation.web import proxy_for, tls_context
 from slack_bot.blocks import card_payload, form_view, home_view, message_payload, message_view
 from slack_bot.edits import ClickedMessages
 from slack_bot.errors import SlackError, classify
@@ -26,12 +25,6 @@ _NO_PREVIEWS = {"unfurl_links": False, "unfurl_media": False}
 
 # The SDK logs whole requests and connection URLs, which hold alert text and tickets.
 sdk_log = logging.Logger("slack_sdk", logging.CRITICAL + 1)
-
-
-def _proxy(url: str, configured: str) -> str | None:
-    if configured or is_loopback(url):
-        return configured or None
-    return os.environ.get("HTTPS_PROXY") or os.environ.get("https_proxy") or None
 
 
 def _view_id(answer: Any) -> str:
@@ -54,7 +47,7 @@ class Slack:
         self.web = WebClient(
             token, api_url.rstrip("/") + "/", _TIMEOUT_S, ssl=context, logger=sdk_log, retry_handlers=[]
         )
-        self.web.proxy = _proxy(api_url, proxy)
+        self.web.proxy = proxy or proxy_for(api_url)
         self._clicked, self._editing = ClickedMessages(), threading.Lock()
 
     def _call(self, method: str, **arguments: Any) -> Any:
@@ -195,6 +188,11 @@ class Slack:
                 return ""
             raise
         return text_at(answer.data, "user", "id")
+
+    def name_of(self, user: str) -> str:
+        """Needs the scope users:read."""
+        member = self._call("users_info", user=user).data
+        return text_at(member, "user", "real_name") or text_at(member, "user", "name") or user
 
     def group_members(self, group: str) -> list[str]:
         return _ids(self._call("usergroups_users_list", usergroup=group), "users")

@@ -268,6 +268,10 @@ class StandIn:
             raise Refused("users_not_found")
         return {"user": {"id": self.addresses[body["email"].lower()]}}
 
+    def _users_info(self, body):
+        self._need("users:read")
+        return {"user": {"id": body["user"], "name": body["user"][1:].lower(), "real_name": body["user"][1:].title()}}
+
     def _chat_update(self, body):
         self._check(body)
         if body["ts"] not in self.messages:

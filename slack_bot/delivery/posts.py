@@ -134,7 +134,7 @@ class Posts:
     def _card(self, entry: Entry, incident: Incident, now: float) -> Post:
         at_a_glance = incident.count <= _GLANCE_ALERTS and len(incident.steps) <= _GLANCE_STEPS
         shown = {step.seq for step in incident.steps if at_a_glance}
-        told = [notice for notice in self._store.outbox.notices(entry.incident, entry.route) if notice.stage in shown]
+        told = [notice for notice in self._store.outbox.notices(entry.incident, entry.route) if notice.alert in shown]
         save = partial(self._store.incidents.save_card, incident.id, entry.route, urgent=incident.is_urgent)
         return Post([entry, *told], self._cards.draw(incident, now), save=save)
 

@@ -89,7 +89,7 @@ class Delivery:
         self._summarise_backlog(route, now)
         if route in self._unqueued and not self._unqueued_pause.left(now):
             self._post_unqueued(route, channel)
-        elif entries := self._method.ready(partial(self._store.outbox.posts, route), 4 * PAGE, now):
+        elif entries := self._method.ready(partial(self._store.outbox.posts, route, now), 4 * PAGE, now):
             return self._post_entries(entries, channel, now)
         else:
             return _POST_EVERY_S

@@ -56,7 +56,9 @@ def link(site, template="https://wazuh.example.org/"):
 def test_open_in_wazuh_shows_all_the_alerts_of_an_incident(bench):
     first, second = (bench.one(novel(n, level=12), WEB, T0 + n).alert.id for n in (1, 2))
     assert f"""query:'id:("{first}" or "{second}")'""" in link(bench)
-    assert "indexPattern:'wazuh-alerts-*'" in link(bench)
+    # Dashboards before Wazuh 4.8 have no /app/data-explorer.
+    assert link(bench).startswith("https://wazuh.example.org/app/discover#/?")
+    assert "_a=(index:'wazuh-alerts-*'" in link(bench)
     bench.feed([raised(novel(1, level=12), WEB, T0 + 10 + n) for n in range(20)])
     assert """query:'rule.id:("100001" or "100002") and agent.name:("web-1")'""" in link(bench)
     assert "from:'2026-03-01T23:45:01Z',to:'2026-03-02T00:15:29Z'" in link(bench)
@@ -82,4 +84,4 @@ def test_a_wazuh_5_finding_is_looked_up_in_its_own_index(bench):
         b'"pc"}, "rule": {"id": "7d9c1c2e-3b1a-4f6e-9a55-0c2f6d8e1b44", "title": "A finding", "level": "critical"}}}}'
     )
     bench.feed([finding])
-    assert "indexPattern:'wazuh-findings-v5*'" in link(bench) and """query:'_id:("kQ3x_1")'""" in link(bench)
+    assert "index:'wazuh-findings-v5*'" in link(bench) and """query:'_id:("kQ3x_1")'""" in link(bench)

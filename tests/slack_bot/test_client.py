@@ -90,4 +90,5 @@ def test_a_direct_message_reaches_the_owner_of_a_mail_address_without_a_preview(
     client.post_direct(client.user_with_address("Jane.Li@example.org"), link)
     client.reply(slack.command("console"), link, CHANNEL)
     assert len(slack.direct_messages("UJANE")) == len(slack.whispers) == 1
+    assert client.name_of("UJANE") == "Jane"
     assert not slack.unfurled

@@ -64,7 +64,7 @@ def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, s
 def test_news_gets_a_card_past_the_budget_and_an_urgent_notice_calls_whoever_is_on_call(posting, slack):
     site = posting(slack={"cards_per_hour": 1, "on_call": ["SDUTY"]})
     site.feed(separate_incidents(2))
-    site.store.outbox.queue_notice(2, "", Priority.SCORED, Message("Its card shows this"), T0, stage=2)
+    site.store.outbox.queue_notice(2, "", Priority.SCORED, Message("Its card shows this"), T0, alert=2)
     site.deliver()
     assert len(slack.posts) == len(slack.cards) == 2
 

@@ -13,13 +13,14 @@ LINES_A_PAGE = 15
 _PAGE_TODAY = """SELECT page FROM first_seen f JOIN first_seen_pages p ON p.id = page
                  WHERE incident = ? AND f.route = ? AND day = ?"""
 
+_LAST_SEQ = "(SELECT last_seq FROM incident_index WHERE id = ?1)"
+
 
 class Line(NamedTuple):
     incident: int
     # Higher is graver.
     rank: float
-    # Changes when the incident has something new to show.
-    version: str
+    version: str = ""
 
 
 class Page(NamedTuple):
@@ -38,17 +39,38 @@ class FirstSeen:
         self._db = database
 
     def add(self, route: str, day: str, lines: Iterable[Line]) -> list[int]:
-        """Put new and changed lines on that day's list. Returns the pages that must be drawn again."""
+        """Puts on that day's list the incidents that have gained an alert unlike their earlier ones.
+
+        Their alerts must be stored first. Returns the pages that must be drawn again.
+        """
         db = self._db
-        version = "SELECT version FROM first_seen WHERE incident = ? AND route = ?"
-        news = [line for line in lines if db.value(version, line.incident, route) != line.version]
+        news = [line for line in lines if self._has_news(line.incident, route, day)]
         if not news:
             return []
         head = self._page_id(route, day, 0)
         left = [db.value(_PAGE_TODAY, line.incident, route, day) for line in news]
-        rows = [(line.incident, route, head, line.rank, line.version) for line in news]
-        db.write_many("INSERT OR REPLACE INTO first_seen VALUES (?, ?, ?, ?, ?)", rows)
+        sql = f"INSERT OR REPLACE INTO first_seen VALUES (?1, ?2, ?3, ?4, {_LAST_SEQ})"
+        db.write_many(sql, [(line.incident, route, head, line.rank) for line in news])
         return list(dict.fromkeys([head, *filter(None, left), *self._overflow(route, day, head)]))
+
+    def _has_news(self, incident: int, route: str, day: str) -> bool:
+        """A line's `version` is the latest alert that has been looked at."""
+        db = self._db
+        read = db.value("SELECT version FROM first_seen WHERE incident = ? AND route = ?", incident, route)
+        unread = incident, int(read or 0)
+        db.write(
+            """INSERT OR IGNORE INTO first_seen_alerts SELECT incident, habit, host, reason, seq, ?3 FROM alerts
+               WHERE incident = ?1 AND seq > ?2 ORDER BY seq""",
+            *unread,
+            day,
+        )
+        db.write(f"UPDATE first_seen SET version = {_LAST_SEQ} WHERE incident = ?1 AND route = ?2", incident, route)
+        return read is None or bool(db.value("SELECT 1 FROM first_seen_alerts WHERE incident = ? AND seq > ?", *unread))
+
+    def new_alerts(self, incident: int, day: str) -> list[int]:
+        """The alerts for which the incident is on that day's list, oldest first."""
+        sql = "SELECT seq FROM first_seen_alerts WHERE incident = ? AND day = ? ORDER BY seq"
+        return [seq for (seq,) in self._db.run(sql, incident, day).fetchall()]
 
     def _overflow(self, route: str, day: str, head: int) -> Iterable[int]:
         extra = self.incidents_on(head)[LINES_A_PAGE:]

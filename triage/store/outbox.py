@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from foundation.hashing import identity_hash
 from triage.messages import Message
 from triage.records import Priority
 from triage.store.database import Database
@@ -14,7 +15,12 @@ from triage.store.openings import Openings
 
 _FIELDS = "o.id, o.kind, o.incident, o.route, o.priority, o.created, o.revision, o.body, o.stage, o.page"
 _JOINED = """outbox o LEFT JOIN cards c ON c.incident = o.incident AND c.route = o.route
-             LEFT JOIN first_seen_pages p ON p.id = o.page"""
+             LEFT JOIN first_seen_pages p ON p.id = o.page
+             LEFT JOIN card_details d ON d.incident = o.incident AND d.route = o.route"""
+# The priority of what calls nobody: edits, lists, and the details in a card's thread.
+_LAST = 0
+# If the clock has been set back since an entry was queued, it waits no longer.
+_IS_DUE = "(o.due <= ?2 OR o.created > ?2)"
 # A notice waits for its card, if one is coming, and a further page of a list waits for the first.
 _NEEDS_A_POST = """CASE o.kind
     WHEN 'card' THEN coalesce(c.ts, '') = ''
@@ -22,7 +28,9 @@ _NEEDS_A_POST = """CASE o.kind
         SELECT 1 FROM outbox WHERE kind = 'card' AND incident = o.incident AND route = o.route)
     WHEN 'list' THEN p.ts = '' AND (p.number = 0 OR EXISTS (
         SELECT 1 FROM first_seen_pages WHERE route = p.route AND day = p.day AND number = 0 AND ts != ''))
+    WHEN 'details' THEN d.ts = ''
     ELSE 1 END"""
+_NEEDS_AN_EDIT = "CASE o.kind WHEN 'card' THEN c.ts != '' WHEN 'details' THEN d.ts != '' ELSE p.ts != '' END"
 
 
 class Kind(str, Enum):
@@ -31,6 +39,8 @@ class Kind(str, Enum):
     CARD = "card"
     # A reply in a card's thread, which is also shown in the channel.
     NOTICE = "notice"
+    # A reply in a card's thread that stays there, with all that the card has no room for.
+    DETAILS = "details"
     MESSAGE = "message"
     # A page of a "First seen" list.
     LIST = "list"
@@ -45,8 +55,8 @@ class Entry(NamedTuple):
     created: float
     revision: int
     body: str
-    # For a notice of a new stage, the `seq` of the alert that began it.
-    stage: int | None
+    # For news in an incident, the `seq` of its alert. Such a notice has no body, and is drawn when it is sent.
+    alert: int | None
     page: int
 
 
@@ -82,22 +92,48 @@ class Outbox:
         """Refresh the cards that these incidents already have in Slack."""
         sql = "SELECT route FROM cards WHERE incident = ? AND ts != ''"
         posted = [(number, route) for number in incidents for (route,) in self._db.run(sql, number).fetchall()]
-        self.queue_cards([(number, route, Priority.CONTEXT) for number, route in posted], now)
+        self.queue_cards([(number, route, _LAST) for number, route in posted], now)
 
     def queue_pages(self, pages: Iterable[int], now: float) -> None:
         self._db.write_many(
             """INSERT INTO outbox (kind, route, priority, created, page)
                SELECT 'list', route, ?, ?, id FROM first_seen_pages WHERE id = ?
                ON CONFLICT (page) WHERE kind = 'list' DO UPDATE SET revision = revision + 1""",
-            [(Priority.CONTEXT, now, page) for page in pages],
+            [(_LAST, now, page) for page in pages],
         )
 
+    def queue_news(self, incident: int, route: str, priority: int, alert: int, now: float, due: float = 0) -> None:
+        """A notice of the alert with that `seq`. It waits until `due`, unless another on its card is sent sooner."""
+        sql = """INSERT INTO outbox (kind, incident, route, priority, created, stage, due)
+                 VALUES ('notice', ?, ?, ?, ?, ?, ?)"""
+        self._db.write(sql, incident, route, priority, now, alert, due)
+
     def queue_notice(
-        self, incident: int, route: str, priority: int, message: Message, now: float, stage: int | None = None
+        self, incident: int, route: str, priority: int, message: Message, now: float, alert: int | None = None
     ) -> None:
         sql = """INSERT INTO outbox (kind, incident, route, priority, created, body, stage)
                  VALUES ('notice', ?, ?, ?, ?, ?, ?)"""
-        self._db.write(sql, incident, route, priority, now, msgspec.json.encode(message).decode(), stage)
+        self._db.write(sql, incident, route, priority, now, msgspec.json.encode(message).decode(), alert)
+
+    def queue_details(self, incident: int, route: str, details: Message, now: float) -> None:
+        """For the thread of a card that has been posted. Nothing is queued if they have not changed."""
+        body = msgspec.json.encode(details).decode()
+        changed = """INSERT INTO card_details (incident, route, digest) VALUES (?, ?, ?)
+                     ON CONFLICT (incident, route) DO UPDATE SET digest = excluded.digest
+                     WHERE digest != excluded.digest"""
+        owed = """INSERT INTO outbox (kind, incident, route, priority, created, body) VALUES ('details', ?, ?, ?, ?, ?)
+                  ON CONFLICT (incident, route) WHERE kind = 'details'
+                  DO UPDATE SET revision = revision + 1, body = excluded.body"""
+        with self._db.transaction():
+            if self._db.write(changed, incident, route, identity_hash(body)).rowcount:
+                self._db.write(owed, incident, route, _LAST, now, body)
+
+    def details_ts(self, incident: int, route: str) -> str:
+        return str(self._db.value("SELECT ts FROM card_details WHERE incident = ? AND route = ?", incident, route))
+
+    def save_details(self, incident: int, route: str, ts: str) -> None:
+        """With an empty `ts`, the details that are owed are posted anew."""
+        self._db.write("UPDATE card_details SET ts = ? WHERE incident = ? AND route = ?", ts, incident, route)
 
     def queue_message(self, message: Message, now: float, route: str = "", priority: int = Priority.AT_ONCE) -> None:
         sql = "INSERT INTO outbox (kind, route, priority, created, body) VALUES ('message', ?, ?, ?, ?)"
@@ -112,16 +148,18 @@ class Outbox:
         sql = "SELECT route FROM outbox GROUP BY route ORDER BY max(priority) DESC"
         return [route for (route,) in self._db.run(sql).fetchall()]
 
-    def posts(self, route: str, most: int) -> list[Entry]:
+    def posts(self, route: str, now: float, most: int) -> list[Entry]:
         """What needs a new message, the most urgent first."""
-        return self._entries(f"o.route = ? AND {_NEEDS_A_POST} ORDER BY o.priority DESC, o.id LIMIT ?", route, most)
+        where = f"o.route = ?1 AND {_IS_DUE} AND {_NEEDS_A_POST}"
+        return self._entries(f"{where} ORDER BY o.priority DESC, o.id LIMIT ?3", route, now, most)
 
     def redraws(self, most: int) -> list[Entry]:
-        """What needs an edit. The result of a click comes first."""
-        order = f"o.priority = {Priority.AT_ONCE:d} DESC, o.id"
-        return self._entries(f"((o.kind = 'card' AND c.ts != '') OR p.ts != '') ORDER BY {order} LIMIT ?", most)
+        """What needs an edit. The result of a click comes first, and the details in threads come last."""
+        order = f"o.priority = {Priority.AT_ONCE:d} DESC, o.kind = 'details', o.id"
+        return self._entries(f"{_NEEDS_AN_EDIT} ORDER BY {order} LIMIT ?", most)
 
     def notices(self, incident: int, route: str) -> list[Entry]:
+        """All that wait on one card, whether or not they are due."""
         return self._entries("o.kind = 'notice' AND o.incident = ? AND o.route = ? ORDER BY o.id", incident, route)
 
     def overdue_cards(self, route: str, created: float) -> int:
@@ -129,11 +167,13 @@ class Outbox:
         return int(self._db.value(sql, route, created))
 
     def done(self, entries: Iterable[Entry]) -> None:
-        """A card or page that changed while it was being sent goes behind the others, to be drawn again."""
+        """What changed while it was being sent stays owed. A card or page then goes behind the others."""
         with self._db.transaction():
             for entry in entries:
                 changed = "SELECT priority FROM outbox WHERE id = ? AND revision != ?"
                 priority = self._db.value(changed, entry.id, entry.revision)
+                if priority is not None and entry.kind is Kind.DETAILS:
+                    continue
                 self._db.write("DELETE FROM outbox WHERE id = ?", entry.id)
                 if priority is not None and entry.kind is Kind.LIST:
                     self.queue_pages([entry.page], entry.created)

@@ -10,9 +10,9 @@ from triage.records import Incident
 from triage.store import Store
 from wazuh_integration.alert import Alert, HostKind
 
+# The older form of a link to Discover. Before Wazuh 4.8 it is the only one, and later dashboards convert it.
 _DISCOVER = (
-    "/app/data-explorer/discover#?_a=(metadata:(indexPattern:'{index}',view:discover))"
-    "&_g=(time:(from:'{from}',to:'{to}'))&_q=(query:(language:kuery,query:'{query}'))"
+    "/app/discover#/?_g=(time:(from:'{from}',to:'{to}'))&_a=(index:'{index}',query:(language:kuery,query:'{query}'))"
 )
 _MARGIN_S = 900
 # A link counts towards the size of its card, so only a small incident names each of its alerts.
