@@ -47,7 +47,7 @@ class Slack:
         self.web = WebClient(
             token, api_url.rstrip("/") + "/", _TIMEOUT_S, ssl=context, logger=sdk_log, retry_handlers=[]
         )
-        self.web.proxy = proxy or proxy_for(api_url)
+        self.web.proxy = proxy or proxy_for(api_url) or None
         self._clicked, self._editing = ClickedMessages(), threading.Lock()
 
     def _call(self, method: str, **arguments: Any) -> Any:
