@@ -51,6 +51,17 @@ class Host(Struct, frozen=True, cache_hash=True):
     reporter_key: str = ""
 
 
+class Standing(str, Enum):
+    """What the log says about whether its actor is staff."""
+
+    # Administrators make this log's accounts. A mail address may still be an outsider's.
+    USUAL = ""
+    # Guests, patients or other outsiders have accounts here too.
+    DOUBTFUL = "doubtful"
+    # Only staff or a system can have done this.
+    VOUCHED = "vouched"
+
+
 class Facts(Struct, frozen=True, omit_defaults=True):
     """Details that tell one occurrence of a rule from another. None holds a path, URL or command line."""
 
@@ -71,8 +82,11 @@ class Facts(Struct, frozen=True, omit_defaults=True):
     endpoint: str = ""
     # For a vulnerability or configuration result, its CVE or check.
     posture: str = ""
-    # The actor may be shown: it is a staff or system account, and no application's user or mistyped password.
+    # The actor is an account of the site's directories, and no application's user or mistyped password.
     system_account: bool = False
+    standing: Standing = Standing.USUAL
+    # A mail domain that the log shows to be the site's own.
+    staff_domain: str = ""
 
 
 class Alert(Struct, frozen=True):

@@ -78,3 +78,5 @@ class Event(Struct, frozen=True, omit_defaults=True):
     parameters: str = ""
     # The person whom a Windows event names, where its actor is only the machine or one of the system's accounts.
     person: str = ""
+    # The vendor's own service did this, as Exchange Online does every day. Its other fields say nothing of the site.
+    housekeeping: bool = False

@@ -90,6 +90,19 @@ class RedactedAlert(Struct, frozen=True):
     # Whether nothing of the object, or of the command, is masked or cut off. Only then may a drafted rule name it.
     object_whole: bool = False
     command_whole: bool = False
+    family: str = ""
+    logon: bool = False
+    # The values that decide, in words, such as "start type: automatic to disabled".
+    change: str = ""
+    # The vendor's own warning, such as "high: unfamiliarFeatures".
+    warning: str = ""
+    # The registered domain of the outside destination that the command or object names.
+    domain: str = ""
+    # What an encoded command does, with masks in it. It is empty if nothing was encoded.
+    decoded: str = ""
+    parent_command: str = ""
+    # Such as "SHA256=9f86…".
+    hashes: tuple[str, ...] = ()
 
     @property
     def where(self) -> str:
@@ -163,6 +176,8 @@ def _roles(alert: Alert, people: Set[str], chosen: list[tuple[str, str]]) -> Red
         destination_port=facts.destination_port,
         object_whole=bool(target) and target == event.object,
         command_whole=bool(command) and command == event.command,
+        family=event.family.value,
+        logon=event.logon,
     )
 
 

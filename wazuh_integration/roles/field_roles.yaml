@@ -111,6 +111,7 @@ sources:
     destination_port: [destinationPort, destPort]
     logon_type: [logonType]
     threat: [threat Name]
+    risk: [severity Name]
     result: [data.win.system.severityValue]
     service: [serviceName, taskName]
     program: [image, newProcessName, sourceImage, processName, application, modifyingApplication, fullFilePath, callerProcessName]
@@ -140,6 +141,15 @@ sources:
       - name: an application's own log
         where: {data.win.system.channel: [Application]}
         accounts: private
+      - name: a process that the system started for a person
+        where: {data.win.system.eventID: [4688]}
+        person: [targetUserName]
+      - name: a person's process started it
+        has: [parentUser]
+        person: [parentUser]
+      - name: the domain controller issued the ticket, so the realm is the site's
+        where: {data.win.system.eventID: [4768, 4769, 4770], status: ["0x0"]}
+        vouched: yes
       - name: logon
         where: {data.win.system.eventID: [528, 540, 4624, 4778]}
         logon: yes
@@ -162,6 +172,7 @@ sources:
         error: [status]
       - name: network policy server
         where: {data.win.system.eventID: [6272, 6278]}
+        accounts: mixed
         logon: yes
         outcome: success
         origin: [callingStationID]
@@ -241,6 +252,7 @@ sources:
           taskContentNew: *task
       - name: PowerShell pipeline
         has: [contextInfo]
+        patterns: {contextInfo: ['\sUser = (?P<person>\S+)']}
         command: [payload]
       - name: WMI consumer
         where: {eventType: [WmiConsumerEvent]}
@@ -249,6 +261,7 @@ sources:
       - name: a service's start type
         where: {data.win.system.eventID: [7040]}
         service: [param4, param1]
+        parameter: ["start_type={param2} to {param3}"]
         object: {service: [param4, param1]}
       - name: a service failed or changed state
         where: {data.win.system.eventID: [7000, 7001, 7022, 7023, 7024, 7030, 7031, 7034, 7036]}
@@ -312,11 +325,16 @@ sources:
     action: ["{verb} {objectRef.resource}/{objectRef.subresource}", "{verb} {objectRef.resource}", verb]
     result: [responseStatus.code]
     member: [requestObject.subjects.name]
+    request: [requestObject]
     object:
       group: [requestObject.roleRef.name]
       resource: ["{objectRef.namespace}/{objectRef.name}", objectRef.name, objectRef.namespace]
       url: [requestURI]
     patterns: {requestURI: ['/exec\?(?P<command>command=.+)']}
+    variants:
+      - name: the cluster let this caller in
+        where: {responseStatus.code: [101, 200, 201]}
+        vouched: yes
 
   - name: Falco
     has: [output_fields]
@@ -324,6 +342,7 @@ sources:
     family: container
     accounts: staff
     threat: [data.rule]
+    risk: [data.priority]
     actor: [user.name]
     program: [proc.exepath, proc.name]
     parent: [proc.pname]
@@ -340,32 +359,53 @@ sources:
     tenant: ["AWS {aws_account_id}", "AWS {recipientAccountId}", "AWS {accountId}", "AWS {account_id}",
              "AWS {finding.AwsAccountId}", =AWS]
     actor: [userIdentity.userName, userIdentity.sessionContext.sessionIssuer.userName, userIdentity.arn, userIdentity.invokedBy,
-            resource.accessKeyDetails.userName, requester, userIdentity.principalId]
+            resource.kubernetesDetails.kubernetesUserDetails.username, resource.accessKeyDetails.userName, requester,
+            userIdentity.principalId]
     origin: [sourceIPAddress, source_ip_address, srcaddr, client_ip, remote_ip, httpRequest.clientIp,
              service.action.networkConnectionAction.remoteIpDetails.ipAddressV4,
              service.action.awsApiCallAction.remoteIpDetails.ipAddressV4,
+             service.action.kubernetesApiCallAction.remoteIpDetails.ipAddressV4,
+             service.action.rdsLoginAttemptAction.remoteIpDetails.ipAddressV4,
              service.action.portProbeAction.portProbeDetails.remoteIpDetails.ipAddressV4]
     destination: [dstaddr]
     country: [httpRequest.country, service.action.networkConnectionAction.remoteIpDetails.country.countryName,
               service.action.awsApiCallAction.remoteIpDetails.country.countryName,
+              service.action.kubernetesApiCallAction.remoteIpDetails.country.countryName,
               service.action.portProbeAction.portProbeDetails.remoteIpDetails.country.countryName]
     action: [eventName, operation, service.action.awsApiCallAction.api]
     service: [eventSource]
     response: [action]
     result: [responseElements.ConsoleLogin, http_status, elb_status_code]
     error: [errorCode, error_code]
+    request: [requestParameters]
     object:
       group: [requestParameters.groupName]
       setting: [requestParameters.policyArn, requestParameters.policyName]
       account: [requestParameters.userName, requestParameters.roleName, requestParameters.roleArn]
       resource: [requestParameters.bucketName, requestParameters.name, requestParameters.groupId, requestParameters.secretId,
                  requestParameters.keyId, requestParameters.functionName, requestParameters.instanceId, resources.ARN,
-                 resource.instanceDetails.instanceId, finding.Resources.Id, bucket]
+                 resource.instanceDetails.instanceId, resource.eksClusterDetails.name, finding.Resources.Id, bucket]
       url: [httpRequest.uri, request_uri]
       service: [eventSource]
     labels: [source, eventSource, userIdentity.type, service.action.actionType, awsRegion, finding.Compliance.Status, finding.ProductName,
              finding.CompanyName, data.integration]
     variants:
+      - name: Identity Center names its sessions after the person, where many people share each role
+        where: {userIdentity.type: [AssumedRole]}
+        patterns:
+          userIdentity.arn: ['assumed-role/AWSReservedSSO_[^/]+/(?P<actor>.+)', 'assumed-role/AWSReservedSSO_[^/]+/(?P<staff_domain>.+@.+)']
+      - name: an application's users, who may be patients
+        where: {userIdentity.type: [WebIdentityUser, SAMLUser, FederatedUser, Unknown, Directory]}
+        accounts: mixed
+      - name: a server access log names the session, which an application may name after its user
+        has: [requester]
+        accounts: mixed
+      - name: only an administrator makes these users
+        where: {userIdentity.type: [IAMUser]}
+        vouched: yes
+      - name: single sign-on asks for the second factor itself, and logs that none was used
+        where: {eventName: [ConsoleLogin], userIdentity.type: [IAMUser, Root], responseElements.ConsoleLogin: [Success]}
+        request: [additionalEventData]
       - name: an assumed role is named in its ARN
         where: {userIdentity.type: [AssumedRole]}
         actor: [userIdentity.sessionContext.sessionIssuer.userName]
@@ -377,15 +417,20 @@ sources:
       - name: GuardDuty
         has: [service.action, service.detectorId]
         threat: [type]
+        risk_score: [severity]
+      - name: a check of the configuration warns of no attack
+        has: [finding.Compliance.Status]
+        risk: [=cleared]
       - name: Security Hub
         has: [finding]
         threat: [finding.Compliance.SecurityControlId, finding.Types]
+        risk: [finding.Severity.Label]
 
   - name: Amazon Security Lake and other OCSF sources
     groups: [amazon_security_lake]
     has: [class_uid]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: ["{cloud.provider} {cloud.account_uid}", "{cloud.provider} {cloud.account.uid}",
              "{cloud.provider} {identity.user.account_uid}", cloud.provider]
     actor: [identity.user.name, actor.user.name, actor.session.issuer, identity.session.issuer, identity.invoked_by, user.name]
@@ -398,13 +443,23 @@ sources:
     error: [api.response.error]
     object: {resource: [resources.uid], url: [query.hostname]}
     labels: [api.service.name, metadata.product.name, metadata.product.vendor_name, cloud.provider, class_name, query.type, rcode]
+    request: [api.request.data]
+    variants:
+      - where: {identity.user.type: &made_by_administrators [IAMUser, Root, AssumedRole, AWSService, Admin, System]}
+        accounts: staff
+      - where: {actor.user.type: *made_by_administrators}
+        accounts: staff
+      - name: a detection finding
+        where: {class_uid: [2004]}
+        warning: [finding_info.title, finding_info.types]
+        risk: [severity]
 
   - name: Microsoft 365
     groups: [office365]
     has: [office365.Operation]
     under: [office365]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: ["Microsoft 365 {OrganizationId}", =Microsoft 365]
     actor: [UserId]
     origin: [ClientIP, ActorIpAddress, ClientIPAddress]
@@ -413,8 +468,52 @@ sources:
     error: [LogonError, ErrorNumber]
     threat: [VirusInfo]
     object: {resource: ["Parameters[Name=Identity].Value", MailboxOwnerUPN, ObjectId]}
+    request: [Parameters, ModifiedProperties, OperationProperties, TargetUserOrGroupName, TargetUserOrGroupType, SharingLinkScope]
+    staff_domain: [MailboxOwnerUPN]
     labels: [Workload, data.integration]
     variants:
+      - name: Exchange Online's own housekeeping
+        where: {Workload: [Exchange], RecordType: [1]}
+        patterns: {UserId: ['^NT (?:AUTHORITY|SERVICE)\\+(?P<housekeeping>(?P<actor>\w+) \(.+\))$']}
+      - name: an alert, whose UserId is only the service that raised it
+        where: {Operation: [AlertTriggered, AlertEntityGenerated, AlertUpdated]}
+        threat: [Name]
+        risk: [Severity]
+        patterns:
+          Data: ['"f3u\\*": ?\\*"(?P<actor>[^"\\]+)', '"(?:suid|trc)\\*": ?\\*"(?P<actor>[^"\\,]+)']
+          AlertEntityId: ['^(?P<actor>[^@\s]+@[^@\s]+)$']
+        variants:
+          - where: {Status: [Dismissed, Resolved]}
+            risk: [=cleared]
+      - name: the password was right, and the user was only asked whether to stay signed in
+        where: {ErrorNumber: [50140]}
+        logon: yes
+        outcome: success
+      - name: a sign-in that was interrupted for a second factor, a device or a fresh session is no wrong guess
+        where: {ErrorNumber: &interrupted [16000, 50058, 50072, 50074, 50076, 50079, 50097, 50125, 50133, 70043, 70044, 700082]}
+        logon: no
+        outcome: blocked
+      - name: a datacenter account, the system, an application, a service principal or a policy
+        where: {UserType: [3, 4, 5, 6, 7, 8]}
+        accounts: staff
+      - name: an administrator
+        where: {UserType: [2]}
+        accounts: staff
+        staff_domain: [UserId]
+      - name: guests have no mailbox
+        where: {Workload: [Exchange], UserType: [0]}
+        staff_domain: [MailboxOwnerUPN, UserId]
+      - name: the actor is at home in this tenant
+        where: {ActorContextId: ["{OrganizationId}"], UserType: [0]}
+        staff_domain: [UserId]
+      - name: a device that the site manages
+        where: {IsManagedDevice: ["true"], UserType: [0]}
+        staff_domain: [UserId]
+      - name: Defender for Office 365 found something in a message or file
+        where: {Workload: [ThreatIntelligence]}
+        warning: [Verdict, FileData.MalwareFamily, Operation]
+      - where: {Operation: [AnonymousLinkCreated, AnonymousLinkUpdated]}
+        parameter: [=public=true]
       - has: [SourceFileName]
         object: {file: [ObjectId, SourceFileName]}
       - where: {Operation: [Add member to role., Add member to group., Remove member from role., Remove member from group.]}
@@ -430,6 +529,7 @@ sources:
       - name: security alerts and incidents
         under: [ms-graph]
         accounts: staff
+        risk: [severity]
         host: [evidence.deviceDnsName, evidence.hostName, hostStates.fqdn, deviceName]
         actor: [evidence.userAccount.userPrincipalName, evidence.userAccount.accountName, userStates.userPrincipalName]
         origin: [evidence.ipAddress]
@@ -439,29 +539,111 @@ sources:
         command: [evidence.processCommandLine]
         object: {file: ['{evidence.fileDetails.filePath}\{evidence.fileDetails.fileName}', evidence.fileDetails.fileName]}
         labels: [category, serviceSource, detectionSource, productName]
+        variants:
+          - where: {classification: [falsePositive, informationalExpectedActivity]}
+            risk: [=cleared]
+
+  - name: Microsoft Defender XDR's stream, whose operationName is always "Publish"
+    has: [properties.ActionType, properties.AlertId]
+    under: [properties]
+    family: cloud
+    accounts: mixed
+    last: yes
+    tenant: [=Microsoft Defender]
+    host: [DeviceName]
+    actor: [AccountName, AccountUpn, InitiatingProcessAccountName, RequestAccountName, AccountDisplayName]
+    origin: [IPAddress, RequestSourceIP]
+    destination: [RemoteIP]
+    destination_port: [RemotePort]
+    country: [CountryCode]
+    action: [ActionType]
+    program: [InitiatingProcessFolderPath, InitiatingProcessFileName]
+    parent: [InitiatingProcessParentFileName]
+    command: [ProcessCommandLine, InitiatingProcessCommandLine]
+    request: [RawEventData]
+    object:
+      registry: ['{RegistryKey}\{RegistryValueName}', RegistryKey]
+      file: [FolderPath, FileName]
+      url: [RemoteUrl, Url]
+      account: [TargetAccountUpn]
+      resource: [ObjectName]
+    labels: [data.category, data.operationName]
+    variants:
+      - has: [DeviceId]
+        accounts: staff
+      - where: {ActionType: [ProcessCreated]}
+        program: [FolderPath, FileName]
+        parent: [InitiatingProcessFolderPath, InitiatingProcessFileName]
+      - where: {ActionType: [LogonSuccess, LogonFailed]}
+        logon: yes
+        origin: [RemoteIP]
+      - where: {ActionType: [AntivirusDetection]}
+        patterns: {AdditionalFields: ['"ThreatName\\*": ?\\*"(?P<threat>[^"\\]+)']}
+        threat: [AdditionalFields.ThreatName]
+      - has: [AlertId]
+        threat: [Title]
+        risk: [Severity]
 
   - name: Azure and Entra ID, also through Microsoft Graph
     groups: [azure]
     has: [data.azure_tag, data.azure_aad_tag, data.azure_storage_tag, data.ms-graph]
     under: [data, properties, ms-graph]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: [=Azure]
     actor: [initiatedBy.user.userPrincipalName, initiatedBy.app.displayName, userPrincipalName, Caller, actor.userPrincipalName,
-            servicePrincipalName, identity]
-    origin: [initiatedBy.user.ipAddress, ipAddress, callerIpAddress]
+            identity.claim.upn, "identity.claim.http://schemas.xmlsoap.org/ws/2005/05/identity/claims/upn",
+            "identity.claims.http://schemas.xmlsoap.org/ws/2005/05/identity/claims/upn",
+            "identity.claims.http://schemas.xmlsoap.org/ws/2005/05/identity/claims/name", identity.claim.unique_name,
+            identity.requester.upn, identity_claim_upn_s, servicePrincipalName, identity, identity.claims.name,
+            identity.claim.appid, identity.claims.appid]
+    origin: [initiatedBy.user.ipAddress, ipAddress, callerIpAddress, httpRequest.clientIpAddress]
     country: [location.countryOrRegion, LocationDetails.countryOrRegion]
-    action: [activityDisplayName, OperationNameValue, operationName]
-    threat: [riskEventType]
-    result: [result, ActivityStatusValue, ActivityStatus, resultType]
+    action: [activityDisplayName, OperationNameValue, operationName.value, operationName]
+    threat: [riskEventType, AlertDisplayName]
+    risk: [riskLevelDuringSignIn, riskLevel, riskLevelAggregated, AlertSeverity, severity]
+    request: [targetResources.modifiedProperties, requestbody, authenticationProtocol]
+    result: [result, ActivityStatusValue, ActivityStatus, status.value, resultType]
     error: [status.errorCode]
     object:
       group: ["targetResources.modifiedProperties[displayName=Role.DisplayName].newValue",
               "targetResources.modifiedProperties[displayName=Group.DisplayName].newValue"]
       account: [targetResources.userPrincipalName]
       resource: [targetResources.displayName, appDisplayName, resourceDisplayName, resourceId]
-    labels: [category, loggedByService]
+    labels: [category, category.value, loggedByService]
     variants:
+      - where: {riskState: [dismissed, confirmedSafe]}
+        risk: [=cleared]
+      - where: {riskLevelDuringSignIn: &risky [low, medium, high]}
+        warning: [riskEventTypes_v2, riskEventTypes, =risky sign-in]
+      - where: {riskLevelAggregated: *risky}
+        warning: [riskEventTypes_v2, riskEventTypes, =risky sign-in]
+      - where: {riskLevel: *risky}
+        warning: [riskEventType, =risky user]
+      - {where: {status.errorCode: [50140]}, logon: yes, outcome: success}
+      - {where: {resultType: [50140]}, logon: yes, outcome: success}
+      - {where: {status.errorCode: *interrupted}, logon: no, outcome: blocked}
+      - {where: {resultType: *interrupted}, logon: no, outcome: blocked}
+      - name: a guest, or a member of another tenant
+        where: {crossTenantAccessType: [b2bCollaboration, b2bDirectConnect, passthrough, serviceProvider, microsoftSupport]}
+        outsider: [=yes]
+      - where: {userType: [guest]}
+        outsider: [=yes]
+      - where: {userType: [member]}
+        staff_domain: [userPrincipalName]
+      - where: {homeTenantId: ["{resourceTenantId}"]}
+        staff_domain: [userPrincipalName]
+      - name: an application
+        has: [initiatedBy.app.displayName, servicePrincipalName]
+        accounts: staff
+      - name: only administrators manage roles, policies, resources and keys
+        where: {category: [RoleManagement, Policy, DirectoryManagement, Administrative, AuditEvent]}
+        vouched: yes
+      - has: [OperationNameValue, operationName.value]
+        vouched: yes
+      - name: Key Vault names the secret or key
+        has: [identity.claim]
+        object: {resource: [id]}
       - name: sign-in
         has: [status.errorCode, riskLevelDuringSignIn, conditionalAccessStatus, clientAppUsed]
         logon: yes
@@ -476,7 +658,7 @@ sources:
     has: [gcp.logName, gcp.insertId]
     under: [gcp]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: ["Google Cloud {resource.labels.project_id}", =Google Cloud]
     actor: [protoPayload.authenticationInfo.principalEmail, protoPayload.authenticationInfo.principalSubject,
             jsonPayload.actor.user]
@@ -484,6 +666,8 @@ sources:
     country: [jsonPayload.remote_location.country, jsonPayload.src_location.country]
     action: [protoPayload.methodName, jsonPayload.event_subtype]
     threat: [finding.category]
+    risk: [finding.severity]
+    request: [protoPayload.request]
     service: [protoPayload.serviceName]
     response: [jsonPayload.disposition]
     result: [httpRequest.status]
@@ -494,13 +678,20 @@ sources:
       resource: [protoPayload.resourceName]
       url: [httpRequest.requestUrl, jsonPayload.queryName]
     labels: [protoPayload.serviceName, resource.type, severity, data.integration]
+    patterns: {logName: ['(?P<administrator>cloudaudit\.googleapis\.com(?:%2F|/)activity)$']}
+    variants:
+      - name: the request repeats the whole policy, and this is what changed
+        has: [protoPayload.serviceData.policyDelta]
+        request: [protoPayload.serviceData.policyDelta]
+      - where: {finding.findingClass: [MISCONFIGURATION, VULNERABILITY, OBSERVATION, POSTURE_VIOLATION]}
+        risk: [=cleared]
 
   - name: Google Workspace
     groups: [gworkspace, google_workspace, gsuite]
     has: [id.applicationName, data.gworkspace, data.google_workspace]
     under: [data, gworkspace, google_workspace]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: [=Google Workspace]
     actor: [actor.email, user]
     origin: [ipAddress, srcip]
@@ -511,7 +702,22 @@ sources:
               parameters.GROUP_EMAIL, parameters.ROLE_NAME]
       account: ["events.parameters[name=USER_EMAIL].value", parameters.USER_EMAIL]
       file: ["events.parameters[name=doc_title].value", parameters.doc_title]
+    request: [events.parameters, parameters]
+    staff_domain: [ownerDomain]
     labels: [id.applicationName, events.type, application]
+    variants:
+      - name: only the site's own users appear in these logs, unlike those of Drive, Calendar, Meet and Chat
+        where: {id.applicationName: [admin, login, token, saml, user_accounts, mobile, takeout]}
+        staff_domain: [actor.email]
+      - name: Google is the actor of its warnings, and names the user apart
+        has: [parameters.affected_email_address, events.parameters]
+        object: {account: ["events.parameters[name=affected_email_address].value", parameters.affected_email_address]}
+      - where: {parameters.is_suspicious: ["true"]}
+        warning: [=suspicious sign-in]
+      - where: {parameters.message_info.is_spam: ["true"], parameters.event_info.mail_event_type: [15, 16, 17, 18, 19]}
+        warning: [=a link or attachment of spam was opened]
+      - has: [parameters.message_info.attachment.malware_family]
+        warning: [=malware in an attachment]
 
   - name: GitHub
     groups: [github]
@@ -525,6 +731,7 @@ sources:
     country: [actor_location.country_code]
     action: [action]
     object: {group: [team], resource: [repo, repository], account: [user]}
+    request: [visibility, permission, new_repo_permission]
     labels: [data.integration]
     variants:
       - where: {action: [team.add_member, team.remove_member, org.add_member, org.remove_member, repo.add_member]}
@@ -535,7 +742,7 @@ sources:
     has: [actor.alternateId]
     under: [data, okta]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: [=Okta]
     actor: [actor.alternateId]
     origin: [client.ipAddress, client.ip, request.ipChain.ip]
@@ -546,8 +753,20 @@ sources:
       group: ["target[type=UserGroup].displayName"]
       account: ["target[type=User].alternateId"]
       resource: [target.displayName]
+    request: [debugContext.debugData.privilegeGranted]
     labels: [displayMessage, outcome.reason]
+    patterns:
+      # Okta rates every new device or address as a medium risk.
+      debugContext.debugData.risk: &okta_risk ['(?:level=|"level\\*": ?\\*")(?P<risk>HIGH)']
+      debugContext.debugData.logOnlySecurityData: *okta_risk
+      debugContext.debugData.threatDetections: ['(?P<risk>HIGH)', '(?P<risk>MEDIUM)']
+      outcome.reason: ['(?i)(?P<warning>phishing attempt)']
+      eventType: ['^(?P<administrator>(?:system|policy|zone|application|group)\.(?:\w+\.)*(?:create|update|delete|activate|deactivate|add|remove|revoke)|user\.account\.privilege\.\w+|user\.session\.access_admin_app)$']
     variants:
+      - where: {debugContext.debugData.threatSuspected: ["true"]}
+        warning: [=threat suspected]
+      - where: {actor.type: [SystemPrincipal, PublicClientApp]}
+        accounts: staff
       - where: {eventType: [group.user_membership.add, group.user_membership.remove]}
         member: ["target[type=User].alternateId"]
       - where: {eventType: [user.session.start, user.authentication.auth_via_mfa, user.mfa.okta_verify.deny_push]}
@@ -555,20 +774,31 @@ sources:
 
   - name: Duo
     groups: [duo]
-    has: [access_device, auth_device]
+    has: [access_device, auth_device, isotimestamp]
     under: [data, duo]
     family: cloud
     accounts: staff
     tenant: [=Duo]
-    actor: [user.name, username]
-    origin: [access_device.ip, ip]
+    actor: [user.name, username, actor.name]
+    origin: [access_device.ip, access_device.ip.address, ip]
     country: [access_device.location.country, location.country]
-    action: [event_type, action]
+    action: [action, action.name, event_type]
     result: [result]
-    object: {resource: [application.name]}
+    request: [description]
+    object: {resource: [application.name, object, target.name]}
     labels: [factor, reason]
+    patterns: {description: ['"ip_address\\*": ?\\*"(?P<origin>[^"\\]+)', '(?P<warning>reported as fraudulent)']}
     variants:
-      - has: [factor, access_device]
+      - where: {result: [fraud]}
+        warning: [=reported as fraudulent]
+        risk: [=high]
+      - name: the administrators' log
+        has: [action]
+        vouched: yes
+        variants:
+          - where: {action: [user_create, user_update, user_delete, admin_create, admin_update, admin_delete, bypass_create]}
+            object: {account: [object]}
+      - has: [factor, auth_device, access_device.ip]
         logon: yes
 
   - name: Cloudflare
@@ -593,6 +823,7 @@ sources:
     actor: [UserName, UserId]
     origin: [UserIp]
     threat: [DetectName, Name, Technique]
+    risk: [SeverityName]
     action: [OperationName]
     result: [Success]
     program: ['{FilePath}\{FileName}', FileName]
@@ -607,6 +838,7 @@ sources:
     host: [agentRealtimeInfo.agentComputerName]
     actor: [threatInfo.processUser]
     threat: [threatInfo.classification]
+    risk: [threatInfo.confidenceLevel]
     response: [threatInfo.mitigationStatus]
     command: [threatInfo.maliciousProcessArguments]
     object: {file: [threatInfo.filePath, threatInfo.threatName]}
@@ -663,6 +895,7 @@ sources:
     host: [dhost, location]
     actor: [suser]
     threat: [threat]
+    risk: [severity]
     action: [type]
     object: {file: [filePath]}
 
@@ -724,18 +957,24 @@ sources:
       - has: [attack, virus]
         groups: [attack]
         severity: [severity, crlevel]
-      - name: only a real FortiGate's users are staff
+      - name: only a real FortiGate's users are in a directory
         groups: [fortigate]
         has: [logid, devid]
-        accounts: staff
+        accounts: mixed
         actor: [dstuser, srcuser, user, xauthuser]
+        variants:
+          - name: administrators and the VPN, unlike the captive portal, the Wi-Fi and the traffic of either
+            where: {subtype: [system, vpn, admin]}
+            accounts: staff
+          - has: [ui, cfgpath, tunneltype]
+            accounts: staff
       - where: {action: [tunnel-up, ssl-login-fail, login, auth-logon]}
         logon: yes
 
   - name: Palo Alto
     groups: [paloalto, panos, globalprotect]
     family: firewall
-    accounts: staff
+    accounts: mixed
     host: [device_name]
     actor: [source_user, srcuser, admin, dstuser]
     origin: [source_address, public_ip]
@@ -745,6 +984,11 @@ sources:
     object: {url: [url_filename], setting: [configuration_path]}
     labels: [type, threat_content_type, content_type, content_threat_type]
     variants:
+      - where: {type: [SYSTEM, CONFIG, GLOBALPROTECT, HIPMATCH]}
+        accounts: staff
+      - groups: [globalprotect]
+        has: [admin]
+        accounts: staff
       - has: [threat_id, threat_name, threat_content_name]
         signature: [threat_name, threat_content_name, threat_id]
         severity: [severity]
@@ -754,13 +998,15 @@ sources:
   - name: Check Point
     groups: [checkpoint-smart1, checkpoint]
     family: firewall
-    accounts: staff
+    accounts: mixed
     actor: [src_user_name, user, administrator]
     origin: [src, client_ip]
     origin_port: [s_port]
     destination_port: [service]
     response: [fw_action, action]
     variants:
+      - has: [administrator, tunnel_protocol]
+        accounts: staff
       - has: [protection_name, attack]
         signature: [protection_name, attack]
         patterns: {severity: ['^(?P<severity>[A-Za-z]+)$']}
@@ -769,7 +1015,7 @@ sources:
     groups: [sophos-fw]
     has: [log_component]
     family: firewall
-    accounts: staff
+    accounts: mixed
     host: [device_name]
     actor: [user_name]
     country: [src_country_code, src_country]
@@ -777,6 +1023,8 @@ sources:
     response: [sophos_fw_status_msg, log_subtype, status]
     labels: [log_type, log_component]
     variants:
+      - where: {log_component: [GUI, CLI, SSL VPN, SSL VPN Authentication, VPN Authentication, IPSec]}
+        accounts: staff
       - where: {log_subtype: [Authentication]}
         logon: yes
 
@@ -800,11 +1048,11 @@ sources:
   - name: SonicWall
     groups: [sonicwall]
     family: firewall
-    accounts: staff
+    accounts: mixed
     actor: [usr, dstuser, srcuser]
     origin: [srcip]
     patterns:
-      full_log: ['\bsrc=(?P<origin>\d+\.\d+\.\d+\.\d+)', '\busr="(?P<actor>[^"]+)"']
+      full_log: ['(?i)msg="[^"]*(?P<administrator>administrator|vpn|configuration)', '\bsrc=(?P<origin>\d+\.\d+\.\d+\.\d+)', '\busr="(?P<actor>[^"]+)"']
 
   - name: Juniper
     groups: [junos, junos-ids, netscreenfw]
@@ -828,6 +1076,9 @@ sources:
     actor: [dstuser, srcuser, user, username]
     action: [cisco.mnemonic]
     variants:
+      - name: these also let guests onto the Wi-Fi
+        groups: [fortiauth, radius, freeradius]
+        accounts: mixed
       - groups: [fortimail]
         patterns: {full_log: ['\b(?:ui=\w+\(|src=|client_name="[^"\[]*\[)(?P<origin>[0-9a-fA-F.:]+)']}
       - groups: [cisco_ios]
@@ -1037,6 +1288,8 @@ common:
   parent: [process.parent.executable, process.parent.name, parent_image, parent_process, parent_process_name, parent_path]
   command: [command_line, cmdline, process_command_line, command, cmd, script_text, statement, sql_text, sql, query_text]
   arguments: [process.args]
+  risk: [risk_level, risk.level, risk, threat_level]
+  request: [parameters, params, request_parameters, request_body, changes, new_values, settings, details]
   member: [member, member_name]
   object:
     registry: [registry.path, registry.key, reg_key]

@@ -13,7 +13,8 @@ from wazuh_integration.roles.table import plain
 # Text from outside `data` that the table can name. It comes first in the list of values, in this order.
 LOG_FIELDS = ("full_log", "program_name")
 _LONGEST_KEY, _LONGEST_PATH = 64, 256
-_LONGEST_COMMON_NAME = 4
+_LONGEST_COMMON_NAME, _DEEPEST_ROUTE = 4, 16
+Route = tuple[str | int, ...]
 
 
 def flatten(root: Json) -> tuple[list[str], tuple[Hashable, ...]]:
@@ -49,14 +50,19 @@ class Layout:
         self.holders: list[int] = []
         self.positions: dict[str, list[int]] = {}
         self.sections: set[str] = set()
+        # For each path, the keys that lead from the root to its first value.
+        self.routes: dict[str, Route] = {}
         self.key_bytes = 0
-        nodes: list[tuple[int, str, Any]] = [(-1, "", root)]
-        for holder, prefix, node in nodes:
-            for key, item in node.items() if type(node) is dict else (("", item) for item in node):
+        nodes: list[tuple[int, str, Route, Any]] = [(-1, "", (), root)]
+        for holder, prefix, route, node in nodes:
+            for step, item in node.items() if type(node) is dict else enumerate(node):
+                key = step if type(step) is str else ""
                 self.key_bytes += len(key) + 8
                 path = f"{prefix}.{plain(key[:_LONGEST_KEY])}".strip(".")[:_LONGEST_PATH]
+                if len(route) < _DEEPEST_ROUTE:
+                    self.routes.setdefault(path, (*route, step))
                 if type(item) is dict or type(item) is list:
-                    nodes.append((len(self.paths), path, item))
+                    nodes.append((len(self.paths), path, (*route, step)[:_DEEPEST_ROUTE], item))
                     self.sections.add(path)
                 else:
                     self.positions.setdefault(path, []).append(len(self.paths))

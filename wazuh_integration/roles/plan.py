@@ -9,7 +9,7 @@ from operator import itemgetter
 from msgspec import Struct
 
 from wazuh_integration.event import ActionOutcome, Family
-from wazuh_integration.roles.layout import LOG_FIELDS, Layout
+from wazuh_integration.roles.layout import LOG_FIELDS, Layout, Route
 from wazuh_integration.roles.spelling import NOTHING, cleaner, joined_arguments, unescaped
 from wazuh_integration.roles.table import OBJECT_KINDS, TEXT_ROLES, Roles, Source, Table, compiled, plain, selector
 
@@ -22,6 +22,8 @@ _SOMEBODY_ELSE = re.compile(
     r"target|dest|dst|victim|affected|patient|member|recipient|owner|assignee|resource|entity|new|old"
 )
 _SOMEWHERE_ELSE = re.compile(r"target|dest|dst|victim|patient|server|host|agent|observer|sensor|local|manager|nat")
+# In `where`, this stands for the value of that field. A GUID in braces has hyphens, and is a value.
+_ANOTHER_FIELD = re.compile(r"\{[\w.]+\}")
 _NOT_UNDER = {
     "actor": _SOMEBODY_ELSE,
     "origin": _SOMEWHERE_ELSE,
@@ -50,9 +52,13 @@ class Plan(Struct, frozen=True, eq=False):
     steps: tuple[Step, ...]
     family: Family
     accounts: str
+    # Whoever acts here is staff, even under a mail address of an unknown domain.
+    vouched: bool
     outcome: ActionOutcome
     logon: bool | None
     escaped: bool
+    # The name and place of each part of the alert that holds the parameters of the request.
+    request: tuple[tuple[str, Route], ...]
     # The positions of the values that a rule may have pasted into its description, and that are no fixed labels.
     pastable: tuple[int, ...]
     paths: Sequence[str]
@@ -67,7 +73,11 @@ class _Match(Struct, frozen=True):
     source: Source
     under: tuple[str, ...]
     conditions: tuple[tuple[int, frozenset[str]], ...]
+    # Pairs of positions whose values must be the same.
+    equal: tuple[tuple[int, int], ...]
     is_variant: bool
+    # The source is in the site's own file.
+    own: bool
 
 
 class Planner:
@@ -76,8 +86,12 @@ class Planner:
     def __init__(self, tables: Sequence[Table], layout: Layout, groups: Iterable[str]) -> None:
         self._tables, self._layout, self._groups = tables, layout, frozenset(groups)
         self._matches = [
-            match for table in tables for source in table.sources for match in self._recognise(source, ("data",), ())
+            match
+            for table in tables
+            for source in table.sources
+            for match in self._recognise(_Match(source, ("data",), (), (), False, table is not tables[-1]))
         ]
+        self._equal = list(dict.fromkeys(pair for match in self._matches for pair in match.equal))
         self._tested: dict[int, frozenset[str]] = {}
         for position, wanted in chain.from_iterable(match.conditions for match in self._matches):
             self._tested[position] = self._tested.get(position, frozenset()) | wanted
@@ -85,34 +99,38 @@ class Planner:
 
     def plan(self, values: Values) -> Plan:
         key = tuple([value if (value := values[at].lower()) in wanted else "" for at, wanted in self._tested.items()])
+        if self._equal:
+            key += tuple(["same" if values[one] == values[other] else "" for one, other in self._equal])
         plan = self._plans.get(key)
         if plan is None:
             plan = self._plans[key] = self._make(values)
         return plan
 
-    def _recognise(
-        self,
-        source: Source,
-        outer: tuple[str, ...],
-        conditions: tuple[tuple[int, frozenset[str]], ...],
-        is_variant: bool = False,
-    ) -> Iterator[_Match]:
-        under, marks = _where_to_look(source, outer, is_variant)
+    def _recognise(self, outer: _Match) -> Iterator[_Match]:
+        """`outer` has the source to try, with the sections and conditions of the source that it is a variant of."""
+        source, conditions, equal = outer.source, outer.conditions, outer.equal
+        under, marks = _where_to_look(source, outer.under, outer.is_variant)
         if (source.groups or marks) and self._groups.isdisjoint(source.groups) and not self._layout.has_any(marks):
             return
         for name, wanted in source.where.items():
+            names_a_field = len(wanted) == 1 and _ANOTHER_FIELD.fullmatch(wanted[0])
             positions = self._positions(name, under)
-            if not positions:
+            others = self._positions(wanted[0].strip("{}"), under) if names_a_field else positions
+            if not (positions and others):
                 return
-            conditions += ((positions[0], frozenset(value.lower() for value in wanted)),)
+            if names_a_field:
+                equal += ((positions[0], others[0]),)
+            else:
+                conditions += ((positions[0], frozenset(value.lower() for value in wanted)),)
         for variant in source.variants:
-            yield from self._recognise(variant, under, conditions, is_variant=True)
-        yield _Match(source, under, conditions, is_variant)
+            yield from self._recognise(_Match(variant, under, conditions, equal, True, outer.own))
+        yield _Match(source, under, conditions, equal, outer.is_variant, outer.own)
 
     def _make(self, values: Values) -> Plan:
         matches, last = [], False
         for match in self._matches:
-            if all(values[position].lower() in wanted for position, wanted in match.conditions):
+            holds = all(values[position].lower() in wanted for position, wanted in match.conditions)
+            if holds and all(values[one] == values[other] for one, other in match.equal):
                 matches.append(match)
                 last = last or match.source.last
                 if last and not match.is_variant:
@@ -127,10 +145,16 @@ class Planner:
         steps = self._fields_before_text(steps)
         positions = chain.from_iterable(self._layout.positions.values())
         pastable = tuple(at for at in positions if at not in labels and at >= len(LOG_FIELDS))
+        accounts = next((source.accounts for source in sources if source.accounts), "private")
         return Plan(
             steps=tuple(steps),
             family=Family(next((source.family for source in sources if source.family), "")),
-            accounts=next((source.accounts for source in sources if source.accounts), "private"),
+            accounts=accounts,
+            vouched=any(
+                match.source.vouched or (match.own and match.source.accounts in ("staff", "verified"))
+                for match in matches
+            ),
+            request=self._request(matches, last),
             outcome=ActionOutcome(next((source.outcome for source in sources if source.outcome), "")),
             logon=next((source.logon for source in sources if source.logon is not None), None),
             escaped=escaped,
@@ -139,6 +163,18 @@ class Planner:
             pick_read=_picker(sorted({at for step in steps for at in step.positions})),
             paths=self._layout.paths,
         )
+
+    def _request(self, matches: list[_Match], last: bool) -> tuple[tuple[str, Route], ...]:
+        """The first source that names any part of the request decides."""
+        routes = self._layout.routes
+        candidates = [
+            [path for name in match.source.request for path in _paths(name, match.under)] for match in matches
+        ]
+        if not last and not any(candidates):
+            names = {plain(name) for table in self._tables for name in table.common.request}
+            candidates = [[path for path in routes if path.startswith("data.") and path.rpartition(".")[2] in names]]
+        paths = next(filter(None, ([path for path in paths if path in routes] for paths in candidates)), [])
+        return tuple((path.rpartition(".")[2], routes[path]) for path in paths[:_MOST_OF_A_LIST])
 
     def _fields_before_text(self, steps: list[Step]) -> list[Step]:
         """An address in a log line may be one that the attacker typed, so it counts only where no field holds one."""
@@ -150,7 +186,7 @@ class Planner:
         for role, kind, entry in match.source.entries():
             if role == "arguments":
                 yield from self._arguments(_paths(entry, match.under), guessed=False)
-            else:
+            elif role != "request":
                 yield from (_step(role, kind, place, escaped) for place in self._places(entry, match.under, escaped))
         for name, patterns in match.source.patterns.items():
             for position in self._positions(name, match.under)[:1]:
@@ -170,7 +206,7 @@ class Planner:
                     continue
                 if role == "arguments":
                     yield from self._arguments([path], guessed=True)
-                else:
+                elif role != "request":
                     yield _step(role, kind, ((self._layout.positions[path][0],), None), guessed=True)
 
     def _arguments(self, paths: Sequence[str], guessed: bool) -> Iterator[Step]:

@@ -1,23 +1,27 @@
 """Follows the table's plan for an alert, and makes its event, facts and signature from what it finds."""
 
+import re
 from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import compress
+from operator import getitem
 from typing import TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
-from wazuh_integration.alert import Facts
+from wazuh_integration.alert import Facts, Standing
 from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind
 from wazuh_integration.fields import LONGEST_NAME, Json, long_text, section, text
 from wazuh_integration.roles.layout import Layout, flatten
 from wazuh_integration.roles.listeners import is_listing, listener_change
 from wazuh_integration.roles.messages import pairs_in, roles_in
+from wazuh_integration.roles.parameters import deciding_parameters
 from wazuh_integration.roles.paths import command_facts, file_facts, program_facts
 from wazuh_integration.roles.plan import Plan, Planner, Step, Values
 from wazuh_integration.roles.spelling import NOTHING
 from wazuh_integration.roles.table import Table
-from wazuh_integration.roles.wording import is_finding, is_operation, is_plain_wording, logon_and_outcome
+from wazuh_integration.roles.wording import is_finding, is_operation, is_plain_wording, is_warning, logon_and_outcome
 from wazuh_integration.signature import finding_name, may_be_cut_off, pasted_values, signature
 
 # In characters of the keys under which they are remembered.
@@ -27,6 +31,11 @@ _Value = TypeVar("_Value")
 _KINDS = {kind.value: kind for kind in ObjectKind}
 _NEVER_MISTYPED = ("root", "administrator")
 _WRITE_SENTENCES = (Family.OTHER, Family.LINUX, Family.FIREWALL)
+# A finding in one of these logs comes from the vendor's own detector. An IDS's signatures have their own role.
+_WARN = (Family.CLOUD, Family.CONTAINER, Family.ANTIVIRUS)
+_NO_PERSON = re.compile(
+    r".*\$|system|(local|network) service|(dwm|umfd)-\d+|anonymous logon|s-1-[\d-]+|", re.IGNORECASE
+)
 _GUESTS = ("#ext#", "urn:spo:", "anonymous@")
 
 
@@ -78,6 +87,13 @@ class RoleReader:
             root["GeoLocation"] = fields["GeoLocation"]
         values, shape = flatten(root)
         plan = (self._planners.get((groups, shape)) or self._new_planner(root, groups, shape)).plan(values)
+        reading = self._recall(plan, values, fields, description, groups, custom_rule)
+        return _with_parameters(reading, plan, root) if plan.request else reading
+
+    def _recall(
+        self, plan: Plan, values: Values, fields: Json, description: str, groups: tuple[str, ...], custom_rule: bool
+    ) -> Reading:
+        log, location = long_text(fields, "full_log"), long_text(fields, "location")
         if may_be_cut_off(description, custom_rule) or is_listing(log):
             return self._follow(plan, values, fields, description, groups, custom_rule)
         read, pastable = plan.pick_read(values), plan.pick_pastable(values)
@@ -107,6 +123,10 @@ class RoleReader:
             found = found if "{" in log else roles_in(log) | found
 
         get = found.get
+        if "housekeeping" in found:
+            # The vendor's own service works on mailboxes and settings whose names are new every day.
+            found.pop("object", "")
+            kind = ObjectKind.NONE
         is_doubtful = "threat" not in found and "signature" not in found
         if "threat" not in found and "possible_threat" in found:
             found |= _accepted_threat(found, steps["possible_threat"], plan, f"{description} {' '.join(groups)}")
@@ -143,8 +163,12 @@ class RoleReader:
             parent=get("parent", ""),
             command=get("command", ""),
             doubtful_action=is_doubtful and bool(finding),
+            warning=_warning(found, plan, finding if not is_doubtful else "", operation, logon),
+            parameters=get("parameter", ""),
+            person=_person(found) if "person" in found else "",
+            housekeeping="housekeeping" in found,
         )
-        facts = self._facts(plan, found, steps, event, "" if "signature" in found else finding or operation)
+        facts = self._facts(plan, values, found, steps, event, "" if "signature" in found else finding or operation)
         return Reading(
             sign, event, facts, get("actor", ""), origin, get("destination", ""), get("host", ""), get("tenant", "")
         )
@@ -155,7 +179,9 @@ class RoleReader:
         self._planners.keep((groups, shape), planner, layout.key_bytes)
         return planner
 
-    def _facts(self, plan: Plan, found: dict[str, str], steps: dict[str, Step], event: Event, operation: str) -> Facts:
+    def _facts(
+        self, plan: Plan, values: Values, found: dict[str, str], steps: dict[str, Step], event: Event, operation: str
+    ) -> Facts:
         """Facts are stored and shown, so they take free text from no field that was only guessed at."""
         get = found.get
         process = folder = extension = parent = endpoint = ""
@@ -174,6 +200,9 @@ class RoleReader:
         if plan.family is Family.FIREWALL:
             endpoint = next(filter(self._is_inside, (get("destination", ""), get("origin", ""))), "")
         response = get("response", "")
+        # A failed logon may give any address at all.
+        is_failed_logon = event.logon and event.outcome is ActionOutcome.FAILURE
+        is_system_account = "actor" in steps and _is_in_a_directory(found["actor"], steps["actor"], plan, event)
         return Facts(
             source_port=get("origin_port", ""),
             destination_port=get("destination_port", ""),
@@ -190,7 +219,9 @@ class RoleReader:
             action=response.lower() if response and is_plain_wording(response) else "",
             endpoint=endpoint,
             posture=get("posture", ""),
-            system_account="actor" in steps and _may_be_shown(found["actor"], steps["actor"], plan, event),
+            system_account=is_system_account,
+            standing=_standing(found, steps["actor"], plan, values) if is_system_account else Standing.USUAL,
+            staff_domain="" if is_failed_logon or "outsider" in found else get("staff_domain", ""),
         )
 
 
@@ -213,7 +244,46 @@ def _accepted_threat(found: dict[str, str], step: Step, plan: Plan, rule_text: s
     return {"threat": name} if is_finding(name, field, rule_text.replace(name, ""), is_connection) else {}
 
 
-def _may_be_shown(actor: str, step: Step, plan: Plan, event: Event) -> bool:
+def _with_parameters(reading: Reading, plan: Plan, root: Json) -> Reading:
+    event = reading.event
+    request = [(name, reduce(getitem, route, root)) for name, route in plan.request]
+    ours = f"{reading.actor} @{reading.facts.staff_domain} {reading.tenant}"
+    lines = deciding_parameters(request, event.action, ours)
+    if not lines:
+        return reading
+    return replace(reading, event=replace(event, parameters="\n".join([*event.parameters.splitlines(), *lines])))
+
+
+def _warning(found: dict[str, str], plan: Plan, finding: str, operation: str, logon: bool) -> str:
+    risk = found.get("risk") or found.get("risk_score", "")
+    if "warning" in found:
+        name = finding_name(found["warning"])
+    elif finding and plan.family in _WARN and "signature" not in found:
+        name = finding
+    elif operation and plan.family in (Family.CLOUD, Family.OTHER) and is_warning(operation):
+        name = operation
+    else:
+        # In an unknown log, a `risk_level` may be a patient's, unless the event is a logon.
+        name = "risky logon" if logon and risk in ("medium", "high", "critical") else ""
+    return f"{risk or 'unrated'}: {name}" if name and risk != "cleared" else ""
+
+
+def _person(found: dict[str, str]) -> str:
+    is_behind_the_actor = _NO_PERSON.fullmatch(found.get("actor", "")) and not _NO_PERSON.fullmatch(found["person"])
+    return found["person"] if is_behind_the_actor else ""
+
+
+def _standing(found: dict[str, str], step: Step, plan: Plan, values: Values) -> Standing:
+    if "outsider" in found:
+        return Standing.DOUBTFUL
+    if plan.vouched or "administrator" in found or "housekeeping" in found:
+        return Standing.VOUCHED
+    # Windows accounts are read without their realm, which may be an outsider's mail domain.
+    lost_its_domain = "@" not in found["actor"] and not step.make and "@" in values[step.positions[0]]
+    return Standing.DOUBTFUL if plan.accounts == "mixed" or lost_its_domain else Standing.USUAL
+
+
+def _is_in_a_directory(actor: str, step: Step, plan: Plan, event: Event) -> bool:
     """An application's user may be a patient, and the name in a failed logon may be a password typed too early."""
     if step.guessed or plan.accounts == "private":
         return False

@@ -1,6 +1,7 @@
 """One spelling for one thing: values as the roles hold them, whatever the vendor's and Wazuh's way of writing them."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from functools import cache
 
@@ -32,6 +33,14 @@ _ACCOUNT_FLAGS = {
 _SEVERITIES = {"1": "high", "2": "medium", "3": "low", "4": "low"} | {
     word: word for word in ("critical", "high", "medium", "low", "info", "informational")
 }
+# "cleared" is for a warning that the vendor, or its user, has withdrawn.
+_RISKS = {word: word for word in ("critical", "high", "medium", "low", "cleared")} | {
+    **dict.fromkeys(("severe", "emergency", "alert"), "critical"),
+    **dict.fromkeys(("malicious", "error"), "high"),
+    **dict.fromkeys(("moderate", "suspicious", "warning"), "medium"),
+    **dict.fromkeys(("informational", "info", "notice"), "low"),
+}
+_DOMAIN = re.compile(r"[a-z0-9-]+(?:\.[a-z0-9-]+)+")
 
 
 def unescaped(value: str) -> str:
@@ -92,6 +101,28 @@ def _severity(value: str) -> str:
     return _SEVERITIES.get(value.lower(), "")
 
 
+def _risk(value: str) -> str:
+    return _RISKS.get(value.lower(), "")
+
+
+def _risk_score(value: str) -> str:
+    """From 0 to 10, in the bands of GuardDuty and CVSS."""
+    if not re.fullmatch(r"\d\d?(\.\d+)?", value, re.ASCII):
+        return ""
+    return ("low", "medium", "high", "critical")[bisect((4, 7, 9), float(value))]
+
+
+def _parameter(value: str) -> str:
+    text = " ".join(value[:LONGEST_NAME].lower().split())
+    return text.replace("auto start", "automatic").replace("demand start", "manual")
+
+
+def _domain(value: str) -> str:
+    """The domain of a mail address, or a domain on its own."""
+    domain = value[:LONGEST_NAME].rpartition("@")[2].lower()
+    return domain if _DOMAIN.fullmatch(domain) and "#" not in value else ""
+
+
 def _file(clean: Callable[[str], str]) -> Callable[[str], str]:
     """Some antivirus products write a path as a URL."""
     return lambda value: _FILE_SCHEME.sub("", clean(value))
@@ -119,7 +150,7 @@ def _text(longest: int, escaped: bool, around: str) -> Callable[[str], str]:
 @cache
 def cleaner(role: str, object_kind: str, escaped: bool) -> Callable[[str], str]:
     """The function that spells a role's value. It returns "" for a value that cannot fill the role."""
-    if role in ("actor", "member") or object_kind == "account":
+    if role in ("actor", "member", "person") or object_kind == "account":
         return _windows_account if escaped else account
     if role in ("origin", "destination"):
         return _address
@@ -127,7 +158,14 @@ def cleaner(role: str, object_kind: str, escaped: bool) -> Callable[[str], str]:
         return _port
     if role == "action" and not escaped:
         return _action
-    special = {"country": _country, "severity": _severity}
+    special = {
+        "country": _country,
+        "severity": _severity,
+        "risk": _risk,
+        "risk_score": _risk_score,
+        "parameter": _parameter,
+        "staff_domain": _domain,
+    }
     longest = {"command": _LONGEST_COMMAND, "object": _LONGEST_PATH, "program": _LONGEST_PATH, "parent": _LONGEST_PATH}
     clean = special.get(role) or _text(longest.get(role, LONGEST_NAME), escaped, " " if role == "command" else ' "')
     return _file(clean) if object_kind == "file" else _command(clean) if role == "command" else clean

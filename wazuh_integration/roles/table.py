@@ -50,6 +50,17 @@ class Roles(Struct, frozen=True, kw_only=True):
     service: Fields = ()
     logon_type: Fields = ()
     posture: Fields = ()
+    warning: Fields = ()
+    risk: Fields = ()
+    risk_score: Fields = ()
+    parameter: Fields = ()
+    request: Fields = ()
+    person: Fields = ()
+    staff_domain: Fields = ()
+    # These three only say that something is so, by holding any value.
+    administrator: Fields = ()
+    outsider: Fields = ()
+    housekeeping: Fields = ()
     object: dict[str, Fields] = field(default_factory=dict)
 
     def entries(self) -> Iterator[tuple[str, str, str]]:
@@ -74,7 +85,8 @@ class Source(Roles, frozen=True, kw_only=True, eq=False):
     family: (
         Literal["windows", "linux", "integrity", "antivirus", "ids", "firewall", "web", "cloud", "container"] | None
     ) = None
-    accounts: Literal["private", "staff", "verified"] | None = None
+    accounts: Literal["private", "mixed", "staff", "verified"] | None = None
+    vouched: bool = False
     outcome: Literal["success", "failure", "blocked"] | None = None
     logon: bool | None = None
     escaped: bool = False

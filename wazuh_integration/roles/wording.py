@@ -48,6 +48,13 @@ _SOUNDS_LIKE_A_THREAT = re.compile(
     r"|mimikatz|cobalt.?strike|eicar|\b(cve-\d|xss|d?dos\b|rce\b|c2\b|w(in)?(32|64)\b)|^(et|gpl) ",
     re.IGNORECASE,
 )
+_A_WARNING = re.compile(
+    r"\b(suspicious|hijacked|compromised|fraud(ulent)?|malware|phish(ing)?|breached|leaked|password leak"
+    r"|impossible travel|(threat|attack|anomaly|risk) (detect\w*|warning|start)|spamming|secret scanning alert create)\b"
+)
+_ABOUT_A_SETTING = re.compile(
+    r"\b(polic(y|ies)|rules?|config\w*|settings?|filter|list|get|describe|set|update|new|remove|delete|simulat\w+)\b"
+)
 _A_DETECTOR = re.compile(r"\b(n?ids|ips|waf|[exn]dr|intrusion|anti ?virus|malware|threats?|exploits?)\b")
 _SUCCESS_GROUPS = frozenset({"authentication_success", "authentication_succeeded", "login_success"})
 _FAILURE_GROUPS = frozenset(
@@ -88,6 +95,13 @@ def is_operation(text: str) -> bool:
 
 def sounds_like_a_threat(text: str) -> bool:
     return _SOUNDS_LIKE_A_THREAT.search(text) is not None
+
+
+@lru_cache(maxsize=4096)
+def is_warning(operation: str) -> bool:
+    """Whether an event's name is itself a warning, as `suspicious_login` is and `Set-MalwareFilterPolicy` is not."""
+    words = plain_words(operation)
+    return bool(_A_WARNING.search(words)) and not _ABOUT_A_SETTING.search(words)
 
 
 def is_finding(text: str, field: str, rule_text: str, is_connection: bool) -> bool:
