@@ -5,7 +5,9 @@ display_information:
 features:
   app_home:
     home_tab_enabled: true
-    messages_tab_enabled: false
+    # Ask sends its question there. People answer with buttons, and cannot write to the bot.
+    messages_tab_enabled: true
+    messages_tab_read_only_enabled: true
   bot_user:
     display_name: wazuh-triage
   slash_commands:
@@ -21,6 +23,10 @@ oauth_config:
       # Without `slack.analysts`, only the channel's members may act. These two let the bot see who they are.
       - channels:read
       - groups:read
+      # For Ask: to find the owner of an account by mail address, and to send them a direct message.
+      - im:write
+      - users:read
+      - users:read.email
       # Add usergroups:read if `slack.analysts` or `slack.leads` names a user group.
 settings:
   event_subscriptions:

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from foundation.clocks import Jumps, has_passed
@@ -15,6 +16,7 @@ from triage.engine.site import Change, Site
 from triage.messages import Item, Message
 from triage.reports.digest import post_digest_if_due
 from triage.reports.drill import WeeklyDrill
+from triage.responses.follow_up import follow_up
 from triage.service.silence import Silence
 from triage.service.upkeep import DamageCheck, Pruning
 from triage.store import Store
@@ -60,6 +62,7 @@ class PeriodicJobs:
             self._drill.start_if_due: 20,
             self._digest: 20,
             self._page: 10,
+            partial(follow_up, config, store): min(config.ask.wait_minutes * 6, 10),
             self._note_alive: 60,
             self._retrain: 60,
             self._damage_check.run: 60,

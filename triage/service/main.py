@@ -23,6 +23,7 @@ from triage.service.jobs import PeriodicJobs
 from triage.service.monitoring import Endpoint, Metrics, notify_systemd
 from triage.service.outlets import Outlets
 from triage.service.rejections import Rejections
+from triage.service.response_workers import response_workers
 from triage.store.integrity import DamagedState, is_damage
 from triage.store.marks import CLICKS
 from triage.store.state import service_store
@@ -66,6 +67,7 @@ class Service:
             listener = Listener(slack, secrets.app_token, handlers.handle)
             self._workers["listener"] = listener.run
             health.watch(lambda: [listener.problem])
+        self._workers |= response_workers(config, secrets, store, health, slack)
         if config.heartbeat:
             heartbeat = Heartbeat(config.heartbeat, secrets, health.problems, self._intake.quiet_for)
             self._workers["heartbeat"] = heartbeat.run
