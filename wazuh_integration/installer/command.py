@@ -11,6 +11,8 @@ from wazuh_integration.installer import environment
 from wazuh_integration.installer.changes import Changes, InstallError
 from wazuh_integration.installer.installation import Installation
 
+_WEEK_MINUTES = 7 * 24 * 60
+
 
 def _folder(text: str) -> Path:
     return Path(text).resolve()
@@ -34,6 +36,12 @@ def _options() -> Namespace:
     add("--dry-run", action="store_true", help="say what would be done")
     add("--wheels", type=_folder, metavar="DIR", help="install offline, from this folder")
     add("--dicom", action="store_true", help="add decoders and rules for DICOM audit messages")
+    add(
+        "--timed-block",
+        type=int,
+        metavar="MINUTES",
+        help="let analysts block an address on Linux and Windows for this long; 0 takes that away again",
+    )
     add("--restart-wazuh", action="store_true", help="restart Wazuh, so that it takes up the change")
     runtime, source, task = (parser.add_mutually_exclusive_group().add_argument for _ in range(3))
     runtime("--gpu", action="store_true", help="use onnxruntime-gpu")
@@ -44,6 +52,8 @@ def _options() -> Namespace:
     task("--uninstall", action="store_true", help="remove everything but config and state")
     add("--purge", action="store_true", help="uninstall, and remove config and state too")
     options = parser.parse_args()
+    if not 0 <= (options.timed_block or 0) <= _WEEK_MINUTES:
+        parser.error(f"--timed-block: give 0 to {_WEEK_MINUTES} minutes, which is a week")
     for path in (options.prefix, options.wazuh_dir):
         # They are written into a shell script, a unit, XML and YAML.
         if not re.fullmatch(r"[\w./+-]+", str(path)):

@@ -20,6 +20,10 @@ slack:
 # shadow: yes                  # post only the digest, to try it out
 # digest: {at: "08:00", timezone: Europe/Vienna}
 
+# To block addresses from a card, run install.sh --timed-block 60. It prints what to add here.
+# For Ask to find the owner of the account jdoe in Slack, as jdoe@example.org:
+# ask: {mail_domain: example.org}
+
 # /metrics and /health, on 127.0.0.1 only.
 metrics_port: 9464
 

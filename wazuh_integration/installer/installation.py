@@ -20,7 +20,12 @@ NAME = "wazuh-triage"
 _EVENTS = "wazuh-triage-events.json"
 _OWN_RULES = {"wazuh-triage-rules.xml": "rules"}
 _DICOM = {"wazuh-triage-dicom-rules.xml": "rules", "wazuh-triage-dicom-decoders.xml": "decoders"}
-_SECRETS = b"# Only root and the service can read this file.\nSLACK_BOT_TOKEN=\nSLACK_APP_TOKEN=\nINDEXER_PASSWORD=\n"
+_SECRETS = b"""# Only root and the service can read this file.
+SLACK_BOT_TOKEN=
+SLACK_APP_TOKEN=
+INDEXER_PASSWORD=
+WAZUH_API_PASSWORD=
+"""
 
 
 def _rule_ids(xml: bytes) -> set[bytes]:
@@ -39,6 +44,7 @@ class Installation:
         self._conf, self._hook = self._wazuh / "etc/ossec.conf", self._wazuh / "integrations/custom-triage"
         self._alerts = self._wazuh / "logs/alerts/alerts.json"
         self._first = not (self._state / "triage.db").exists()
+        self._block_seconds = None if options.timed_block is None else options.timed_block * 60
         # An upgrade keeps the way in which it was installed.
         self._hooked = not options.follower_only and (options.hook or self._hook.exists() or not self._venv.exists())
 
@@ -70,6 +76,8 @@ class Installation:
             if old != self._venv.resolve() or changes.dry_run:
                 changes.remove(old)
         self._restart_wazuh(self._hooked)
+        if options.timed_block:
+            print(self._filled("responses.txt").decode())
         print(f"Next: put the Slack tokens in {self._etc / 'secrets.env'} and the channel in {self._config},")
         print(f"then run: systemctl restart {NAME} && {self._command} doctor --test-card")
 
@@ -101,9 +109,10 @@ class Installation:
                 "systemd is not running here. Add --no-service, and start `wazuh-triage serve` yourself."
             )
         if not hooked:
-            if self._options.dicom:
+            if self._options.dicom or self._options.timed_block is not None:
+                option = "--dicom" if self._options.dicom else "--timed-block"
                 raise InstallError(
-                    "--dicom changes Wazuh's rules, so it needs the hook. Use --hook in place of --follower-only."
+                    f"{option} changes Wazuh's files, so it needs the hook. Use --hook in place of --follower-only."
                 )
             return
         if not self._conf.exists():
@@ -164,6 +173,9 @@ class Installation:
             "venv": self._venv,
             "alerts": self._alerts,
             "follows": follows,
+            "etc": self._etc,
+            "wazuh": self._wazuh,
+            "seconds": self._block_seconds,
         }
         return Template(Path(__file__).with_name(template).read_text()).substitute(values).encode()
 
@@ -226,7 +238,7 @@ class Installation:
                 "wazuh",
                 0o660,
             )
-        self._edit_conf(ossec_conf.with_block(self._conf.read_bytes(), self._state / _EVENTS))
+        self._edit_conf(ossec_conf.with_block(self._conf.read_bytes(), self._state / _EVENTS, self._block_seconds))
         for daemon in ("integratord", "analysisd", "logcollector"):
             if (program := self._wazuh / "bin" / f"wazuh-{daemon}").exists():
                 changes.make(f"check with {program.name} -t", partial(run, program, "-t"))

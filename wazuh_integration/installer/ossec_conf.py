@@ -19,7 +19,24 @@ _BODY = """
     <location>{events}</location>
     <only-future-events>no</only-future-events>
   </localfile>
-</ossec_config>
+{timed_blocks}</ossec_config>
+"""
+# Wazuh's own commands that block an address on Linux and on Windows, with their scripts.
+_BLOCKERS = {"firewall-drop": "firewall-drop", "netsh": "netsh.exe"}
+_COMMAND = """\
+  <command>
+    <name>{name}</name>
+    <executable>{script}</executable>
+    <timeout_allowed>yes</timeout_allowed>
+  </command>
+"""
+# It names no level, group or rule, so no alert sets it off. It only makes the command known to the API and the agents.
+_TIMED_BLOCK = """\
+  <active-response>
+    <command>{name}</command>
+    <location>local</location>
+    <timeout>{seconds}</timeout>
+  </active-response>
 """
 
 
@@ -40,10 +57,23 @@ def _splits_a_line(conf: bytes, block: re.Match[bytes]) -> bool:
     return block.end() < len(conf) and block.start() > 0 and not conf[: block.start()].endswith(b"\n")
 
 
-def with_block(conf: bytes, events: Path) -> bytes:
-    """Raises ValueError."""
+def with_block(conf: bytes, events: Path, block_seconds: int | None = None) -> bytes:
+    """Raises ValueError. `block_seconds` is the timeout of the timed blocks: zero for none, and None for as it was."""
     outside = without_block(conf)
     if re.search(rb"<name>\s*custom-triage\s*</name>", without_comments(outside)):
         raise ValueError("it already has an <integration> named custom-triage. Remove that one")
-    block = b"\n" + _BEGIN + _BODY.format(events=events).encode() + _END + b"\n"
-    return _BLOCK.sub(lambda _: block, conf) if len(_BLOCK.findall(conf)) == 1 else outside + block
+    ours = list(_BLOCK.finditer(conf))
+    before, after = (conf[: ours[0].start()], conf[ours[0].end() :]) if len(ours) == 1 else (outside, b"")
+    if block_seconds is None:
+        timeout = re.search(rb"<timeout>(\d+)", b"".join(block[0] for block in ours))
+        block_seconds = int(timeout[1]) if timeout else 0
+    body = _BODY.format(events=events, timed_blocks=_timed_blocks(before, block_seconds) if block_seconds else "")
+    return before + b"\n" + _BEGIN + body.encode() + _END + b"\n" + after
+
+
+def _timed_blocks(before: bytes, seconds: int) -> str:
+    """Wazuh's default file defines both commands. Each must be defined before it is used."""
+    commands = b"".join(re.findall(rb"(?s)<command>\s*<.*?</command>", without_comments(before)))
+    defined = {name.decode() for name in re.findall(rb"<name>\s*([\w-]+)\s*</name>", commands)}
+    missing = [_COMMAND.format(name=name, script=script) for name, script in _BLOCKERS.items() if name not in defined]
+    return "".join([*missing, *(_TIMED_BLOCK.format(name=name, seconds=seconds) for name in _BLOCKERS)])
