@@ -1,10 +1,12 @@
 """An alert together with what the site knows about it before any decision."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from rules.assets import Asset, Inventory
 from rules.attack_kinds import AttackKinds, device
 from rules.indicators import Indicators
+from rules.sigma.detections import Detections
+from rules.sigma.shipped import shipped_detections
 from wazuh_integration.alert import Alert
 
 
@@ -27,6 +29,7 @@ class Knowledge(Struct, frozen=True):
     inventory: Inventory
     kinds: AttackKinds
     indicators: Indicators
+    detections: Detections = field(default_factory=shipped_detections)
 
     def enrich(self, alert: Alert) -> EnrichedAlert:
         assets = self.inventory.of(alert)
