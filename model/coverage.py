@@ -13,9 +13,9 @@ from foundation.history import DAY, History
 from model.features import POSITION
 from model.observer import Observation
 from model.profile import Profile
-from rules.baseline.details import Role
-from rules.baseline.routine import BaselineMatch
-from rules.baseline.values import ROUTINE_DAYS, Novelty
+from triage.baseline.details import Role
+from triage.baseline.routine import BaselineMatch
+from triage.baseline.values import ROUTINE_DAYS, Novelty
 
 MINUTES, HOUR = POSITION["minutes on host"], POSITION["hour on host"]
 # Counts are stored as logarithms, so this is a factor of three.

@@ -6,10 +6,11 @@ None names a host, an account, a rule id or a time of day.
 from msgspec import Struct
 
 from foundation.history import History
+from model.knowledge import KNOWLEDGE
 from model.meaning import MEANING, WORDS
 from model.rhythm import RHYTHM, count_of
 from model.signs import COMMAND_SHAPE, SIGNS
-from rules.baseline.details import Role
+from triage.baseline.details import Role
 
 # For each role: how new its value is, how surprising that is, how much of it is new, and how stable its field is.
 SURPRISE = tuple(
@@ -49,7 +50,20 @@ EVENT = (
     "IPS severity",
 )
 LOOKS = tuple(f"sign {name}" for name in SIGNS)
-FEATURES = (*MEANING, *RHYTHM, *SURPRISE, *BASELINE, *RECENT, *EVENT, *LOOKS, *COMMAND_SHAPE)
+# Whether the behaviour is new or only a value, and how well the site knows the program and its parent.
+NEWS = (
+    "new behaviour",
+    "new behaviour is expected",
+    "new target",
+    "argument novelty",
+    "settled",
+    "off schedule",
+    "program days",
+    "lineage days",
+)
+# Stored rows are read by position, so a further feature goes at the end. Bundles and samples of format 2 have these.
+SECOND_FEATURES = (*MEANING, *RHYTHM, *SURPRISE, *BASELINE, *RECENT, *EVENT, *LOOKS, *COMMAND_SHAPE)
+FEATURES = (*SECOND_FEATURES, *KNOWLEDGE, *NEWS)
 WIDTH = len(FEATURES)
 POSITION = {name: position for position, name in enumerate(FEATURES)}
 # What a new network is trained on.
@@ -70,6 +84,13 @@ def padded(steps: bytes, length: int) -> bytes:
     """The last `length` steps, with blank ones before a host's first alert."""
     size = length * (WIDTH + 1)
     return steps[-size:].rjust(size, b"\0")
+
+
+def from_second_format(steps: bytes) -> bytes:
+    """Steps that have only `SECOND_FEATURES`, with zeros for the rest."""
+    size = len(SECOND_FEATURES)
+    each = (steps[start : start + size + 1] for start in range(0, len(steps), size + 1))
+    return b"".join(step[:size].ljust(WIDTH, b"\0") + step[size:] for step in each)
 
 
 class _Window(Struct, array_like=True, gc=False):

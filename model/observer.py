@@ -2,18 +2,19 @@
 
 from functools import lru_cache
 from itertools import chain
-from math import exp
 
 from msgspec import Struct
 
 from foundation.history import DAY, HOUR, History
 from foundation.site_time import Clock
 from model.features import DAY_STEP
+from model.knowledge import NO_KNOWLEDGE
 from model.profile import Profile
 from model.rhythm import Rhythm, count_byte
-from rules.baseline.routine import Baseline, BaselineMatch
-from rules.baseline.values import Novelty, Reading
-from rules.logons import NO_FAILURES, Failures, Logons
+from triage.baseline.logons import NO_FAILURES, Failures, Logons
+from triage.baseline.rates import faded
+from triage.baseline.routine import Baseline, BaselineMatch, News
+from triage.baseline.values import Novelty, Reading
 
 _DAYS = bytes(min(days * DAY_STEP, 255) for days in range(9))
 _BURST_GAP_S, _ANONYMOUS_BURST_GAP_S = 600, 60
@@ -47,13 +48,26 @@ def _day_features(*days: int) -> bytes:
     return bytes([_DAYS[min(count, 8)] for count in days])
 
 
+@lru_cache(maxsize=4096)
+def _news_features(news: News, settled: bool, off_schedule: bool, *days: int) -> bytes:
+    flags = [255 * bool(flag) for flag in (news.behaviour, news.expected, news.target)]
+    return bytes((*flags, news.argument, 255 * settled, 255 * off_schedule)) + _day_features(*days)
+
+
 class Observer:
     def __init__(self, history: History) -> None:
         self._clocks, self._recent = history.table("clock", Clock), history.table("recent", _Recent)
         self._rhythm, self._baseline, self._logons = Rhythm(history), Baseline(history), Logons(history)
 
     def observe(
-        self, profile: Profile, stream: str, subject: str, time: float, core: bool = False, learn: bool = True
+        self,
+        profile: Profile,
+        stream: str,
+        subject: str,
+        time: float,
+        core: bool = False,
+        learn: bool = True,
+        knowledge: bytes = NO_KNOWLEDGE,
     ) -> Observation:
         """Without `learn` the alert is still evidence for later ones, but does not become routine."""
         now, age = self._clocks["site"].tick(time)
@@ -62,10 +76,11 @@ class Observer:
         if profile.failed_logon:
             # Where a log names neither origin nor account, everybody's typos look alike, and only a fast run counts.
             gap = _BURST_GAP_S if details.origin or details.actor else _ANONYMOUS_BURST_GAP_S
-            failures = self._logons.failed(details.origin or f"{subject} {details.actor}", profile.rule.id, now, gap)
+            key, tried = (details.origin, details.tried) if details.origin else (f"{subject} {details.actor}", "")
+            failures = self._logons.failed(key, profile.rule.id, now, gap, tried)
         elif profile.successful_logon and details.origin:
             failures = self._logons.succeeded(details.origin, now)
-        features = b"%b%b%b%b%c%b%b%b%c%b" % (
+        features = b"%b%b%b%b%c%b%b%b%c%b%b%b" % (
             profile.meaning,
             self._rhythm.observe(profile.kind, stream, now),
             _surprise_features(match.readings),
@@ -90,6 +105,8 @@ class Observer:
             self._recently(details.origin, profile, match, now) if details.origin else b"\0\0",
             count_byte(failures.since_success),
             profile.looks,
+            knowledge,
+            _news_features(match.news, match.settled, match.off_schedule, match.program_days, match.lineage_days),
         )
         return Observation(now, age, match, failures, features)
 
@@ -102,9 +119,9 @@ class Observer:
                 return b"\0\0"
             signs = surprise = 0.0
         else:
-            fading = exp(-gap / _RECENT_S)
-            signs, surprise = recent.signs * fading, recent.surprise * fading
-        if not match.known and max(match.readings).novelty == Novelty.NEVER:
+            left = faded(1, gap, _RECENT_S)
+            signs, surprise = recent.signs * left, recent.surprise * left
+        if match.novelty == Novelty.NEVER:
             recent.last, recent.signs = now, signs + (profile.grade / 255) ** 2
             recent.surprise = surprise + max(reading.surprise for reading in match.readings) / 255
             self._recent.save(key)

@@ -6,8 +6,8 @@ Such a field says nothing by being new once it churns. An attack that stands in 
 from functools import lru_cache
 
 from model.signs import signs_in
-from rules.baseline.details import other_fields
 from rules.sensitive import is_sensitive_name
+from triage.baseline.details import other_fields
 from wazuh_integration.alert import Alert
 from wazuh_integration.event import Family
 

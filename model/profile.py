@@ -7,8 +7,8 @@ from msgspec import Struct, structs
 from model.meaning import meaning
 from model.other_fields import with_other_fields
 from model.signs import COMMAND_SHAPE, DAILY, UNUSUAL, command_shape, signs
-from rules.baseline.details import Describer, Details, is_told_by_its_roles
 from rules.sensitive import sensitive
+from triage.baseline.details import Describer, Details, is_told_by_its_roles
 from wazuh_integration.alert import Alert, Facts, Host, HostKind, Rule
 from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind
 

@@ -14,10 +14,12 @@ from numpy.typing import NDArray
 from foundation.history import DAY, HOUR
 from model.bundle import SITE_FOREST, SITE_MEMORY, Bundle
 from model.coverage import within
-from model.features import FEATURES, POSITION
+from model.features import POSITION, SECOND_FEATURES
 from model.runtime import open_session
 
-SITE_FEATURES = (*FEATURES, "core", "score", "cleared here", "cleared anywhere", "confirmed", "hours from cleared")
+_OF_VERDICTS = ("cleared here", "cleared anywhere", "confirmed", "hours from cleared")
+# What later features say reaches the forest through the score.
+SITE_FEATURES = (*SECOND_FEATURES, "core", "score", *_OF_VERDICTS)
 # Separate incidents needed on one host; and hosts and analysts needed for the whole estate.
 _INCIDENTS, _HOSTS, _ANALYSTS = 2, 3, 2
 # The manifest's `data` has this under "site_format". A forest without it is the first release's, and is not used.
@@ -92,7 +94,8 @@ def hour_of_day(time: float) -> float:
 def site_row(case: Case, score: float, here: Record, anywhere: Record) -> list[float]:
     apart = [abs(hour_of_day(case.time) - hour) for hour in here.hours]
     nearest = min((min(hours, 24 - hours) for hours in apart), default=12)
-    return [*case.features, score, min(here.cleared, 5), min(anywhere.cleared, 5), min(anywhere.confirmed, 5), nearest]
+    verdicts = (min(count, 5) for count in (here.cleared, anywhere.cleared, anywhere.confirmed))
+    return [*case.features[: len(SECOND_FEATURES)], case.features[-1], score, *verdicts, nearest]
 
 
 def has_site_model(bundle: Bundle) -> bool:

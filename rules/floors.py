@@ -7,12 +7,12 @@ from math import exp
 from msgspec import Struct
 
 from foundation.history import DAY, History
-from rules.baseline.details import Role
-from rules.baseline.rates import Days
-from rules.baseline.routine import BaselineMatch
-from rules.baseline.values import ROUTINE_DAYS, Novelty
 from rules.enrichment import EnrichedAlert
-from rules.logons import Failures
+from triage.baseline.details import Role
+from triage.baseline.logons import Failures
+from triage.baseline.rates import Days
+from triage.baseline.routine import BaselineMatch
+from triage.baseline.values import ROUTINE_DAYS, Novelty
 from wazuh_integration.alert import Alert
 from wazuh_integration.event import ActionOutcome
 

@@ -5,7 +5,7 @@ from math import inf
 from msgspec import Struct
 
 from foundation.history import DAY, History
-from rules.baseline.routine import BaselineMatch
+from triage.baseline.routine import BaselineMatch
 from wazuh_integration.alert import Alert
 
 WATCH_S = 1800

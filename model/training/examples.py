@@ -14,7 +14,7 @@ from model.coverage import HOUR, MINUTES
 from model.features import FIRST_FEATURES, POSITION, WIDTH
 from model.observer import Observer
 from model.training.scenarios import THREAT, UNKNOWN, Trace, variants
-from rules.baseline.values import Novelty
+from triage.baseline.values import Novelty
 
 _PER_GROUP = {"as recorded": 600, "quiet": 60, "moved": 200, "early": 16, "alone": 8, "cut short": 60}
 # Routine alerts are easy and plentiful, so fewer of them are drawn and each weighs less.
@@ -135,4 +135,5 @@ def rehearsed(bundle: Bundle) -> Examples:
         wide = np.zeros((*columns["windows"].shape[:2], WIDTH), np.uint8)
         wide[..., [POSITION[name] for name in FIRST_FEATURES]] = columns["windows"]
         columns |= {"windows": wide, "network": np.full(len(wide), "")}
+    columns["windows"] = np.pad(columns["windows"], ((0, 0), (0, 0), (0, WIDTH - columns["windows"].shape[2])))
     return Examples(**columns)

@@ -13,7 +13,7 @@ from onnx import TensorProto, helper
 from model.bat import BatSelector
 from model.bundle import SITE_FOREST, SITE_MEMORY, Bundle, assemble
 from model.coverage import HOUR, MINUTES
-from model.features import FEATURES, RECENT, WIDTH
+from model.features import FEATURES, RECENT, SECOND_FEATURES
 from model.forest import WeightedForest
 from model.meaning import MEANING
 from model.rhythm import RHYTHM
@@ -114,7 +114,7 @@ def _rehearsed_rows(
     rehearsal = rehearsed(scorer.bundle)
     steps = np.pad(rehearsal.windows, ((0, 0), (0, 0), (0, 1)))
     rows = site_rows[rng.integers(len(site_rows), size=len(steps))]
-    rows[:, :WIDTH] = steps[:, -1, :WIDTH]
+    rows[:, : len(SECOND_FEATURES)] = steps[:, -1, : len(SECOND_FEATURES)]
     rows[:, SITE_FEATURES.index("score")] = scorer.scores([window.tobytes() for window in steps])
     rows[:, SITE_FEATURES.index("confirmed")] = 0
     rows[:, SITE_FEATURES.index("hours from cleared")] = rng.uniform(0, 12, len(rows))

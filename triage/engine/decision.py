@@ -3,8 +3,8 @@
 from msgspec import Struct
 
 from model.scorer import Score
-from rules.baseline.values import ROUTINE_DAYS
 from rules.floors import Floor
+from triage.baseline.values import ROUTINE_DAYS
 from triage.engine.evidence import Evidence
 from triage.engine.suspicion import Suspicion
 from triage.reasons import Reason
@@ -89,7 +89,7 @@ def _is_widespread(evidence: Evidence) -> bool:
     match = evidence.baseline
     known_actor = not evidence.details.named or match.actor_days >= ROUTINE_DAYS
     hosts = _WIDESPREAD_IF_SUSPICIOUS if evidence.suspicious_look else _WIDESPREAD
-    usual = match.activity_hosts >= hosts and known_actor and match.usual_but_for_its_actor
+    usual = match.activity_hosts >= hosts and known_actor
     return usual and not _is_new_to_core(evidence)
 
 

@@ -11,11 +11,11 @@ from model.observer import Observer
 from model.profile import stream_of
 from model.scorer import Scorer
 from model.signs import UNUSUAL
-from rules.baseline.details import Details
-from rules.baseline.routine import BaselineMatch
 from rules.enrichment import EnrichedAlert, Knowledge
 from rules.floors import Floor, Floors
 from rules.suppression import Rulebook, SiteRule
+from triage.baseline.details import Details
+from triage.baseline.routine import BaselineMatch
 from triage.engine.preparation import Prepared
 from triage.engine.surprises import surprise_in
 from triage.incidents.verdicts import Feedback

@@ -9,8 +9,8 @@ from model.bundle import read_bundle
 from model.features import LOOKS, POSITION, WIDTH, count_in
 from model.scorer import Scorer
 from model.signs import strongest_phrase
-from rules.baseline.details import Role
-from rules.baseline.values import Novelty
+from triage.baseline.details import Role
+from triage.baseline.values import Novelty
 from triage.incidents.labels import window_of
 from triage.phrases import counted, duration
 from triage.reasons import Reason, plain_reason, read_reason

@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from foundation.history import DAY, HOUR, History
-from rules.baseline.details import Role
-from rules.baseline.values import Novelty
 from rules.floors import Floor
+from triage.baseline.details import Role
+from triage.baseline.values import Novelty
 from triage.engine.decision import ALWAYS_NOTIFY, Ruling
 from triage.engine.evidence import Evidence
 from triage.incidents.verdicts import Feedback

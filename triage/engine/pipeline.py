@@ -25,7 +25,6 @@ from triage.engine.preparation import Prepared, Preparer
 from triage.engine.second_process import SecondProcess, collect_garbage_seldom
 from triage.engine.site import Site
 from triage.engine.suspicion import Suspicions
-from triage.privacy.disclosure import disclose
 from triage.reasons import Reason
 from triage.records import Circumstances, Decision, Incident, Priority
 from triage.store import Store
@@ -95,12 +94,7 @@ class Pipeline:
     ) -> None:
         """Keep what this ruling means for later alerts."""
         suspicions, reason = self._suspicions, ruling.reason
-        if reason is Reason.ROUTINE and evidence.baseline.became_routine:
-            enriched = evidence.enriched
-            host = enriched.alert.subject if evidence.baseline.became_routine == "host" else ""
-            shown = disclose(enriched.alert, self._config.show_fields, enriched.kind)
-            batch.became_routine.append((evidence.details.activity, host, shown))
-        elif reason is Reason.CONTEXT:
+        if reason is Reason.CONTEXT:
             suspicions.count_context(evidence)
         elif score is None or reason is Reason.FORWARD_RULE:
             return

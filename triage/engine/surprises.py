@@ -5,10 +5,10 @@ The network ranks well among alerts like those of its training. These few cases 
 
 from model.features import POSITION, count_in
 from model.signs import DAILY, DAMNING, UNUSUAL
-from rules.baseline.details import Details, Role
-from rules.baseline.routine import BaselineMatch
-from rules.baseline.values import ROUTINE_DAYS, STABLE, Novelty
 from rules.floors import HIGH_LEVEL
+from triage.baseline.details import Details, Role
+from triage.baseline.routine import BaselineMatch
+from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty
 from triage.reasons import Reason
 from wazuh_integration.alert import Alert, Rule
 from wazuh_integration.event import ActionOutcome, Family

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from foundation.history import History
-from rules.baseline.holds import Holds
-from rules.baseline.values import Novelty
 from rules.watch import Watch
 from rules.weak_signs import WeakSigns
+from triage.baseline.holds import Holds
+from triage.baseline.values import Novelty
 from triage.engine.evidence import Evidence
 from triage.incidents.verdicts import Feedback
 from triage.records import Priority, Step

@@ -9,12 +9,12 @@ from model.profile import Profile, Profiler
 from model.scorer import Scorer
 from model.signs import UNUSUAL
 from model.site_model import Case
-from rules.baseline.details import Role
-from rules.baseline.routine import BaselineMatch
-from rules.baseline.values import Reading
 from rules.coarse_habits import coarse_habit
 from rules.enrichment import EnrichedAlert
 from rules.floors import Floor
+from triage.baseline.details import Role
+from triage.baseline.routine import BaselineMatch
+from triage.baseline.values import Reading
 from triage.engine.decision import decide
 from triage.engine.evidence import Evidence
 from triage.engine.suspicion import Suspicion

@@ -9,7 +9,7 @@ from msgspec import structs
 from foundation.hashing import keyed_hash
 from model.features import LOOKS, POSITION
 from model.signs import COMMAND_SHAPE
-from rules.baseline.values import Novelty
+from triage.baseline.values import Novelty
 from triage.records import Decision
 from wazuh_integration.alert import Alert
 from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import structs
 
-from model.features import FIRST_FEATURES, POSITION, WIDTH
+from model.features import FIRST_FEATURES, POSITION, SECOND_FEATURES, WIDTH, from_second_format
 from model.meaning import MEANING, meaning
 from rules.coarse_habits import coarse_habit
 from triage.records import Action, Decision, Sample, Scope
@@ -20,8 +20,11 @@ _FIRST_STATIC = sum(name in MEANING for name in FIRST_FEATURES)
 
 
 def _in_todays_form(sample: Sample) -> Sample:
-    """A sample of the first release has fewer features, and no habit. The features that it lacks are zero."""
+    """An older sample has fewer features, and one of the first release no habit. What it lacks is zero."""
     decision, window = sample.decision, sample.window
+    if len(decision.features) == len(SECOND_FEATURES) + 1:
+        decision = structs.replace(decision, features=from_second_format(decision.features))
+        return Sample(decision, from_second_format(window), sample.context)
     if len(decision.features) != _FIRST_STEP:
         return sample
     rules = [*(alert.rule for alert in sample.context), decision.alert.rule]

@@ -12,9 +12,9 @@ from msgspec import structs
 
 from foundation.history import DAY, History
 from model.profile import Profile
-from rules.baseline.details import Role
-from rules.baseline.routine import Baseline
-from rules.baseline.values import FORGOTTEN_AFTER_S, ROUTINE_DAYS
+from triage.baseline.details import Role
+from triage.baseline.routine import Baseline
+from triage.baseline.values import FORGOTTEN_AFTER_S, ROUTINE_DAYS
 from triage.reasons import Reason
 from triage.store import Store
 from triage.store.alerts import decode_facts

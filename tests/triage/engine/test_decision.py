@@ -7,12 +7,12 @@ import pytest
 from msgspec.structs import replace
 
 from model.scorer import Score
-from rules.baseline.details import Role
-from rules.baseline.routine import BaselineMatch
-from rules.baseline.values import Novelty, Reading
 from rules.floors import Floor
 from tests.support import ROOT
 from tests.triage.engine.scripted import HIGH, LOW, THRESHOLD, WEAK
+from triage.baseline.details import Role
+from triage.baseline.routine import BaselineMatch
+from triage.baseline.values import Novelty, Reading
 from triage.engine.decision import decide
 from triage.engine.evidence import Evidence
 from triage.engine.suspicion import Suspicion

@@ -33,13 +33,13 @@ def _serial(found: re.Match[str]) -> str:
     return found[0] if found.lastgroup else "#"
 
 
-def _plain(text: str) -> str:
+def plain(text: str) -> str:
     """In lower case and with one kind of slash, without ids and without the name of a home folder."""
     text = _HOME.sub(r"\1<user>", text.lower().replace("\\", "/"))
     return _SERIAL.sub(_serial, text) if _DIGIT.search(text) else text
 
 
-def _without_numbers(text: str) -> str:
+def without_numbers(text: str) -> str:
     return _NUMBER.sub(lambda found: found[1] or "#", text)
 
 
@@ -50,8 +50,8 @@ def _distinct(*forms: str) -> Forms:
 @lru_cache(maxsize=8192)
 def program_form(path: str) -> str:
     """The whole path, since a system program's name in another folder is another program."""
-    folder, slash, name = _plain(path[:_LONGEST]).rpartition("/")
-    return _without_numbers(folder) + slash + re.sub(r"\d{3,}", "#", name)
+    folder, slash, name = plain(path[:_LONGEST]).rpartition("/")
+    return without_numbers(folder) + slash + re.sub(r"\d{3,}", "#", name)
 
 
 @lru_cache(maxsize=8192)
@@ -59,8 +59,8 @@ def command_forms(command: str) -> Forms:
     """Any such document, the first two words, the first three, the command without its numbers, and the command."""
     if len(command) > _LONGEST:
         return (command,)
-    exact = " ".join(_WORD.findall(_plain(command)))
-    shape = _without_numbers(exact)
+    exact = " ".join(_WORD.findall(plain(command)))
+    shape = without_numbers(exact)
     # The path of the program can hold spaces, and is one word all the same.
     program, extension, rest = shape.partition(".exe ") if shape[1:3] == ":/" else ("", "", shape)
     words = [*([program + extension.rstrip()] if extension else program.split()), *rest.split(maxsplit=3)]
@@ -77,29 +77,29 @@ def _any_document(words: list[str], shape: str) -> str:
 def object_forms(value: str, kind: ObjectKind) -> Forms:
     if kind is ObjectKind.PORT or len(value) > _LONGEST:
         return (value,)
-    value = _plain(value)
+    value = plain(value)
     if kind is ObjectKind.URL:
-        path = _without_numbers(value.partition("?")[0])
+        path = without_numbers(value.partition("?")[0])
         return _distinct("/".join(path.split("/")[: 3 if "://" in path else 2]), path)
     if kind in (ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.PROCESS):
         folder, slash, name = value.rpartition("/")
-        parts = [*_without_numbers(folder).split("/"), name] if slash else [name]
+        parts = [*without_numbers(folder).split("/"), name] if slash else [name]
         depths = sorted({depth for depth in (3, len(parts) - 4, len(parts) - 2, len(parts) - 1) if depth > 1})
         # Generated names often share their first word.
         stem = ["/".join([*parts[:-1], word[0]])] if (word := _STEM.match(name)) else []
         return _distinct(*("/".join(parts[:depth]) for depth in depths if depth < len(parts)), *stem, "/".join(parts))
-    return _distinct(_without_numbers(value), value)
+    return _distinct(without_numbers(value), value)
 
 
 @lru_cache(maxsize=8192)
 def other_forms(value: str) -> Forms:
     """For a field that fills no role. A message's first words say what kind it is, even where its rest churns."""
-    value = _plain(value[:256])
-    shape = _without_numbers(value)
+    value = plain(value[:256])
+    shape = without_numbers(value)
     words = shape.split(maxsplit=2)
     return _distinct(*([words[0], " ".join(words[:2])] if len(words) > 2 else ()), shape, value)
 
 
 def shape_of(forms: Forms) -> str:
     """Of `other_forms`, the whole value without its numbers."""
-    return _without_numbers(forms[-1]) if forms else ""
+    return without_numbers(forms[-1]) if forms else ""

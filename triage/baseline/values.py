@@ -5,7 +5,7 @@ Only keyed hashes are kept. Time is the site's age, in seconds.
 
 from enum import IntEnum
 from functools import lru_cache
-from math import inf, log2
+from math import log2
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -26,7 +26,8 @@ _LEAST_FRESH, _LEAST_FRESH_DAYS = 6, 2
 _AVERAGED_DAYS = 7
 # The stability of a field that brings a new value less often than once in eight days.
 STABLE = 96
-_MOST_REPEATS = 20_000
+# New values are expected of a field where a few have made up this share of its values, or this many come in a day.
+_LEAST_EXPECTED, _EXPECTED_SHARE, _EXPECTED_IN_A_DAY = 3, 0.25, 3
 
 
 class Novelty(IntEnum):
@@ -84,6 +85,9 @@ class Value(Struct, array_like=True, gc=False):
         return len(self.witnesses) - self.admitted_today
 
 
+UNSEEN = Value(0)
+
+
 @lru_cache(maxsize=4096)
 def _surprise(fresh: int, seen: int) -> int:
     """The information, in 32nds of a bit, in a finer form that was never seen: a Good-Turing estimate."""
@@ -126,28 +130,10 @@ USUAL, _CHURNING = Reading(Novelty.ROUTINE), Reading(Novelty.CHURN)
 _reading = lru_cache(maxsize=4096)(Reading)
 
 
-class _Repeats:
-    """The readings of fields that were already counted today, by field and host. This only saves time.
-
-    A repeat changes nothing and reads the same, until a value on its path begins a new day or is pushed out.
-    """
-
-    def __init__(self) -> None:
-        # Each with the earliest start of a day on its path.
-        self.readings: dict[tuple[Field, int], tuple[Reading, float]] = {}
-        self.on_their_paths: set[tuple[str, int]] = set()
-        # The site's age can go back, but a day that has begun stays begun.
-        self.highest_age = -inf
-
-    def add(self, field: Field, host: int, reading: Reading, began: float) -> None:
-        self.readings[field, host] = reading, began
-        self.on_their_paths.update(field.path)
-
-
 class Values:
     def __init__(self, history: History) -> None:
         self._table = history.table("baseline", _Bucket)
-        self._buckets, self._repeats = self._table.read, _Repeats()
+        self._buckets = self._table.read
 
     def find(self, step: tuple[str, int]) -> Value | None:
         return self._buckets[step[0]].values.get(step[1])
@@ -167,12 +153,6 @@ class Values:
                     return USUAL
             elif (value.admitted_today or len(witnesses) == MOST_WITNESSES) and _is_routine(value, field, host):
                 return USUAL
-        repeats = self._repeats
-        if age > repeats.highest_age:
-            repeats.highest_age = age
-        repeat = repeats.readings.get((field, host))
-        if repeat and repeats.highest_age - repeat[1] < DAY_S:
-            return repeat[0]
         if learn:
             return self._learn(field, host, age)
         found = [self.find(step) for step in field.path]
@@ -181,12 +161,12 @@ class Values:
     def _learn(self, field: Field, host: int, age: float) -> Reading:
         """Count each value along the field's path."""
         values: list[Value] = []
-        fresh, any_fresh, earliest = False, False, age
+        fresh = False
         for bucket, key in field.path:
             value = self._buckets[bucket].values.get(key)
             fresh = value is None or age - value.began > FORGOTTEN_AFTER_S
             if value is None or fresh:
-                value, any_fresh = self._add(bucket, key, age), True
+                value = self._add(bucket, key, age)
             if (new_day := age - value.began >= DAY_S) or fresh:
                 if new_day:
                     value.start_day(age)
@@ -195,32 +175,41 @@ class Values:
                     values[-1].seen_today += 1
                     values[-1].fresh_today += fresh
                     self._table.save(field.path[len(values) - 1][0])
-            elif value.began < earliest:
-                earliest = value.began
             if host in value.witnesses:
                 days, began = value.witnesses[host]
                 if age - began >= DAY_S:
                     value.witnesses[host] = (days + 1 if age - began <= FORGOTTEN_AFTER_S else 0), age
                     self._table.save(bucket)
-                elif began < earliest:
-                    earliest = began
             elif not value.admitted_today and len(value.witnesses) < MOST_WITNESSES:
                 value.witnesses[host], value.admitted_today = (0, age), True
                 self._table.save(bucket)
             values.append(value)
-        reading = _read(field, host, values, fresh)
-        if len(self._repeats.readings) >= _MOST_REPEATS:
-            self._repeats = _Repeats()
-        elif not any_fresh:
-            self._repeats.add(field, host, reading, earliest)
-        return reading
+        return _read(field, host, values, fresh)
+
+    def count(self, field: Field, host: int, age: float, learn: bool) -> Value:
+        """For a field of one step, of which only the days and hosts are wanted."""
+        bucket, key = field.path[0]
+        value = self._buckets[bucket].values.get(key)
+        if value is not None and age - value.began < DAY_S:
+            witness = value.witnesses.get(host)
+            if age - witness[1] < DAY_S if witness else value.admitted_today or len(value.witnesses) == MOST_WITNESSES:
+                return value
+        if learn:
+            self._learn(field, host, age)
+        return self._buckets[bucket].values.get(key) or UNSEEN
+
+    def expects_new(self, field: Field) -> bool:
+        """Whether the finest form of the value that the site knows brings new finer forms all the time."""
+        for step in reversed(field.path[:-1]):
+            if (value := self.find(step)) and value.days:
+                often = value.fresh >= _LEAST_EXPECTED and value.fresh >= _EXPECTED_SHARE * value.seen
+                return often or value.fresh >= _EXPECTED_IN_A_DAY * value.days
+        return False
 
     def _add(self, bucket: str, key: int, age: float) -> Value:
         held = self._buckets[bucket].values
         if len(held) >= _BUCKET_SIZE and key not in held:
-            del held[weakest := _weakest(held, age)]
-            if (bucket, weakest) in self._repeats.on_their_paths:
-                self._repeats = _Repeats()
+            del held[_weakest(held, age)]
         value = held[key] = Value(age, first=age)
         return value
 

@@ -2,12 +2,12 @@ import msgspec
 import pytest
 
 from foundation.history import DAY, History
-from rules.baseline import values as module
-from rules.baseline.details import Describer, Role
-from rules.baseline.forms import command_forms, object_forms, program_form
-from rules.baseline.values import BUCKETS, Novelty, Values
 from tests.support import T0, WEB
 from tests.triage.engine.scripted import word
+from triage.baseline import values as module
+from triage.baseline.details import Describer, Role
+from triage.baseline.forms import command_forms, object_forms, program_form
+from triage.baseline.values import BUCKETS, Novelty, Values
 from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
 from wazuh_integration.event import ObjectKind

@@ -7,13 +7,15 @@ from msgspec import Struct
 
 from foundation.history import HOUR, History
 
-_MOST_RULES = 8
+_MOST_RULES, _MOST_ACCOUNTS = 8, 32
 
 
 class Failures(NamedTuple):
     # Failed logons in the current burst, and since the last success. Each counts up to and including this alert.
     burst: int = 0
     since_success: int = 0
+    # The different accounts that the origin has failed on since its last success.
+    accounts: int = 0
 
 
 NO_FAILURES = Failures()
@@ -24,14 +26,15 @@ class _Run(Struct, array_like=True, gc=False):
     # By rule. One attempt often trips several rules, so the highest count stands for the attempts.
     burst: dict[str, int] = {}
     since_success: dict[str, int] = {}
+    accounts: list[str] = []
 
 
 class Logons:
     def __init__(self, history: History) -> None:
         self._runs = history.table("failed logons", _Run)
 
-    def failed(self, origin: str, rule_id: str, now: float, burst_gap: float) -> Failures:
-        """A burst ends after `burst_gap` quiet seconds."""
+    def failed(self, origin: str, rule_id: str, now: float, burst_gap: float, account: str = "") -> Failures:
+        """A burst ends after `burst_gap` quiet seconds. `account` is the hash of the name that was tried."""
         run = self._runs[origin]
         gap, run.last = abs(now - run.last), now
         for counts, longest_gap in ((run.burst, burst_gap), (run.since_success, HOUR)):
@@ -39,13 +42,18 @@ class Logons:
                 counts.clear()
             if rule_id in counts or len(counts) < _MOST_RULES:
                 counts[rule_id] = counts.get(rule_id, 0) + 1
-        return Failures(max(run.burst.values()), max(run.since_success.values()))
+        if gap > HOUR:
+            run.accounts = []
+        if account and account not in run.accounts and len(run.accounts) < _MOST_ACCOUNTS:
+            run.accounts.append(account)
+        return Failures(max(run.burst.values()), max(run.since_success.values()), len(run.accounts))
 
     def succeeded(self, origin: str, now: float) -> Failures:
         """The failures that led up to this success."""
         run = self._runs.read[origin]
         if not run.since_success or abs(now - run.last) > HOUR:
             return NO_FAILURES
-        failures, run.since_success = Failures(0, max(run.since_success.values())), {}
+        failures = Failures(0, max(run.since_success.values()), len(run.accounts))
+        run.since_success, run.accounts = {}, []
         self._runs.save(origin)
         return failures

@@ -5,9 +5,9 @@ from collections.abc import Container
 from msgspec import Struct
 
 from foundation.history import History
-from rules.baseline.details import Details, Role
-from rules.baseline.routine import BaselineMatch
-from rules.baseline.values import Novelty
+from triage.baseline.details import Details, Role
+from triage.baseline.routine import BaselineMatch
+from triage.baseline.values import Novelty
 
 Cause = tuple[str, str]
 

@@ -1,5 +1,0 @@
-"""What is usual at this site, down to the details of an alert.
-
-`forms` turns a value into ever coarser forms, `details` lists those for each role of an alert, `values` counts the
-days on which each was seen, and `routine` puts the answers together.
-"""

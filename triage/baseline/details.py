@@ -1,0 +1,405 @@
+"""The details of an alert as the baseline sees them: for each role, a path of keyed hashes from coarse to fine."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import lru_cache
+from itertools import islice
+from zlib import crc32
+
+from msgspec import Struct
+
+from foundation.commands import decoded
+from foundation.hashing import keyed_hash, short_hash
+from rules.detections.deletions import deleted_paths
+from rules.detections.destinations import outside_destinations
+from triage.baseline.arguments import Argument, Part, arguments_of, deletion, form_of
+from triage.baseline.forms import Forms, command_forms, object_forms, other_forms, program_form, shape_of
+from triage.baseline.values import BUCKETS, Field
+from wazuh_integration.addresses import is_nowhere, neighbourhood
+from wazuh_integration.alert import Alert, Rule, leaves
+from wazuh_integration.event import ActionOutcome, Family, ObjectKind
+from wazuh_integration.fields import section, text
+
+
+class Role(IntEnum):
+    """The order is that of the network's inputs."""
+
+    # The action and the program, under the rule.
+    KIND = 0
+    ACTOR = 1
+    ORIGIN = 2
+    DESTINATION = 3
+    OBJECT = 4
+    COMMAND = 5
+    PARENT = 6
+    MEMBER = 7
+    # The signs in the command or object, and the type of the file.
+    LOOK = 8
+    # The fields that fill no role.
+    OTHER = 9
+
+
+_NEVER_CHURNS = 99
+# The daily share of new values at which a field churns. The less is known of a field, the less it may say.
+_MOSTLY, _OFTEN, _SOMETIMES = 0.5, 0.25, 0.1
+_MOST_OTHER_FIELDS, _MOST_LEAVES, _MOST_TARGETS = 16, 64, 16
+_SENDS_TO = "sends to"
+_IN_FOLDERS = (ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.PROCESS)
+# A line with more `key=value` pairs is a record, which its fields describe better than its text.
+_MOST_PAIRS = 4
+_REMOTE_DESKTOP, _AT_THE_CONSOLE = "10", ("2", "7", "11")
+_BOOKKEEPING = re.compile(r"win\.system\.|.*(time|date|stamp|guid|uuid|id|port|bytes|duration)$", re.IGNORECASE)
+_SESSION_ACCOUNT = re.compile(r"^(dwm|umfd)-\d+$")
+
+
+class Details(Struct, frozen=True, gc=False):
+    # The rule with its action and program; that with its object, command and parent; and that with actor and origin.
+    pattern: str
+    activity: str
+    habit: str
+    # The pattern with the form of its command and the folder of its object: what stays when only the values change.
+    form: str
+    # The kind of log that it came from.
+    source: str
+    fields: tuple[tuple[Role, Field], ...]
+    # The same for an encoded command as it reads when decoded. It is routine if it is so in either spelling.
+    decoded_fields: tuple[tuple[Role, Field], ...]
+    # The command's arguments and the operation's parameters, each by itself.
+    arguments: tuple[tuple[Part, Field], ...]
+    parameters: tuple[tuple[Part, Field], ...]
+    # Single values: the activity; and, under any rule, the actor, its country and the origin's network.
+    activity_field: Field
+    actor_field: Field | None
+    place_field: Field | None
+    network_field: Field | None
+    # Under any rule: the program, and the program together with its parent.
+    program_field: Field | None
+    lineage_field: Field | None
+    # Keyed hashes, or nothing. `tried` is the account of a failed logon, whether or not there is such an account.
+    actor: str
+    origin: str
+    tried: str
+    # The command names a destination outside the site.
+    sends_outside: bool
+    outside: bool
+    has_program: bool
+    has_command: bool
+    has_object: bool
+    # The actor is a person or a service with a name of its own, rather than the machine.
+    named: bool
+    # A successful logon by remote desktop or shell, or at the console.
+    remote: bool
+    console: bool
+
+
+def actor_of(alert: Alert) -> str:
+    """In one spelling. The unknown name in a failed logon is none: it is a typo, or one of a thousand guesses."""
+    event = alert.event
+    if not alert.account or (event.logon and event.outcome is ActionOutcome.FAILURE and not alert.facts.system_account):
+        return ""
+    account = alert.account.lower().rpartition("\\")[2]
+    return "machine$" if account.endswith("$") else _SESSION_ACCOUNT.sub(r"\1", account)
+
+
+def _address_forms(ip: str, inside: bool, country: str, exact: bool) -> Forms:
+    if is_nowhere(ip):
+        return (country.lower(),) if country else ()
+    return ("inside" if inside else country.lower() or "outside", neighbourhood(ip), ip)[: 3 if exact else 2]
+
+
+def _named_origin(alert: Alert) -> str:
+    """PAM and others log a remote host by name, which Wazuh puts where the address would be."""
+    name = text(section(alert.fields, "data"), "srcip")
+    return "" if alert.source or name == "localhost" else name
+
+
+def _is_well_read(alert: Alert) -> bool:
+    """Whether the roles hold the detail that decides. Otherwise the remaining fields are looked at too."""
+    event = alert.event
+    family = event.family
+    if family in (Family.WINDOWS, Family.INTEGRITY):
+        # The accounts that a help desk changes churn, and what it changed is in the other fields.
+        has_object = event.object and event.object_kind is not ObjectKind.ACCOUNT
+        return bool(has_object or event.command or event.logon or event.program or alert.source)
+    if family in (Family.LINUX, Family.WEB):
+        return bool(event.object or event.command or event.logon or event.program)
+    if family in (Family.IDS, Family.FIREWALL):
+        dropped = event.outcome is ActionOutcome.BLOCKED
+        return bool(alert.facts.ips_signature or event.command or event.logon or dropped)
+    return False
+
+
+def is_told_by_its_roles(alert: Alert) -> bool:
+    """Whether its details would be the same without its raw fields."""
+    if alert.event.logon and _named_origin(alert):
+        return False
+    return _is_well_read(alert) or not (alert.fields.get("data") or alert.fields.get("full_log"))
+
+
+def other_fields(alert: Alert) -> tuple[tuple[str, str], ...]:
+    """The path and value of each field that fills no role."""
+    event, data = alert.event, alert.fields.get("data")
+    if _is_well_read(alert):
+        return ()
+    message: tuple[tuple[str, str], ...] = ()
+    log = alert.fields.get("full_log")
+    # A decoder may take only the user and the address from a line, and leave what was done.
+    has_detail = event.action or event.object or event.command or event.logon
+    if log and type(log) is str and not (data and (has_detail or "{" in log or log.count("=") > _MOST_PAIRS)):
+        # After a syslog header, which holds the time and the host.
+        message = (("full_log", log.partition(": ")[2] or log),)
+    if not data:
+        return message
+    roles = alert.account, alert.source, alert.destination, alert.host.name, event.object, event.command, event.action
+    found = (
+        (path, value)
+        for path, value in islice(leaves(data), _MOST_LEAVES)
+        if value and value not in roles and not _is_bookkeeping(path)
+    )
+    return (*message, *islice(found, _MOST_OTHER_FIELDS))
+
+
+@lru_cache(maxsize=4096)
+def _is_bookkeeping(path: str) -> bool:
+    return _BOOKKEEPING.match(path) is not None
+
+
+@lru_cache(maxsize=8192)
+def _kind(rule: Rule, action: str, program: str, *facts: str) -> tuple[str, Forms]:
+    # The rule's id only ever splits a pattern, where two rules happen to share their words.
+    forms = ("\0".join((rule.signature, *other_forms(action)[-1:], *facts)), *([program] if program else ()))
+    return short_hash(rule.id, str(rule.level), *forms), forms
+
+
+@lru_cache(maxsize=4096)
+def _source(family: Family, rule: Rule) -> str:
+    """Wazuh names the log in a rule's first group."""
+    return " ".join((family.value, *rule.groups[:1]))
+
+
+class _Roles(Struct, frozen=True, gc=False, kw_only=True):
+    """An alert's roles in their forms, before hashing. Alerts that agree in these have the same `Details`."""
+
+    rule_id: str
+    source: str
+    pattern: str
+    kind: Forms
+    actor: str
+    system_account: bool
+    tried: str
+    origin: Forms
+    address: str
+    destination: Forms
+    target: Forms
+    target_kind: ObjectKind
+    command: Forms
+    decoded_command: Forms
+    arguments: tuple[Argument, ...]
+    parameters: str
+    parent: str
+    member: str
+    signs: str
+    others: tuple[tuple[str, Forms], ...]
+    strict: bool
+    failed: bool
+    remote: bool
+    console: bool
+
+
+def _with_own_names(command: str, *names: str) -> str:
+    """Everybody's home drive is the same command. A short name could be any word."""
+    for name in names:
+        if len(name) > 4 and name in (lower := command.lower()):
+            command = lower.replace(name, "<own>")
+    return command
+
+
+def _targets(alert: Alert) -> list[Argument]:
+    places = outside_destinations(alert)[:_MOST_TARGETS]
+    sent = [Argument(Part.TARGET, _SENDS_TO, (place,)) for place in places]
+    return sent + [deletion(path) for path in deleted_paths(alert.event.command)[:_MOST_TARGETS]]
+
+
+class Describer:
+    """Hashes with a site's own key."""
+
+    def __init__(self, key: bytes) -> None:
+        self._key = key
+        self._details = lru_cache(maxsize=4096)(self._hashed)
+        self._field = lru_cache(maxsize=16384)(self._path)
+        self._single = lru_cache(maxsize=8192)(self._last_step)
+        self._hash = lru_cache(maxsize=4096)(self._hex)
+
+    def describe(self, alert: Alert, signs: bytes = b"", strict: bool = False) -> Details:
+        """A `strict` alert has a sensitive object or a suspicious command, and must be routine in its exact form."""
+        event, facts, actor = alert.event, alert.facts, actor_of(alert)
+        pattern, kind = _kind(
+            alert.rule,
+            event.action,
+            program_form(event.program) if event.program else "",
+            event.outcome.value,
+            facts.logon_type,
+            facts.event_id,
+        )
+        command = readable = ""
+        if event.command:
+            names = actor, alert.host.name.lower()
+            command, readable = (_with_own_names(each, *names) for each in (event.command, decoded(event.command)))
+        failed = event.outcome is ActionOutcome.FAILURE
+        success = event.logon and not failed
+        remote = success and bool(alert.source) and (facts.logon_type == _REMOTE_DESKTOP or "sshd" in alert.rule.groups)
+        origin = _address_forms(alert.source, event.inside, event.country, remote or not (actor and event.inside))
+        others = other_fields(alert) if alert.fields else ()
+        roles = _Roles(
+            rule_id=alert.rule.id,
+            source=_source(event.family, alert.rule),
+            pattern=pattern,
+            kind=kind,
+            actor=actor,
+            system_account=facts.system_account,
+            tried=alert.account.lower() if failed and event.logon else "",
+            origin=origin,
+            address=alert.source if origin else _named_origin(alert) if event.logon else "",
+            destination=_address_forms(alert.destination, False, "", True)[1:] if alert.destination else (),
+            target=object_forms(event.object, event.object_kind) if event.object else (),
+            target_kind=event.object_kind,
+            command=command_forms(command) if command else (),
+            decoded_command=command_forms(readable) if readable != command else (),
+            arguments=(*arguments_of(readable), *_targets(alert)) if command else (),
+            parameters=f"{event.parameters}\nwarning {event.warning}" if event.warning else event.parameters,
+            parent=program_form(event.parent) if event.parent else "",
+            member=event.member.lower(),
+            signs=signs.hex() + facts.extension,
+            others=tuple([(path, other_forms(value)) for path, value in others]) if others else (),
+            strict=strict,
+            failed=failed,
+            remote=remote,
+            console=success and facts.logon_type in _AT_THE_CONSOLE and not origin,
+        )
+        return self._details(roles)
+
+    def _hex(self, *parts: str) -> str:
+        return f"{keyed_hash(self._key, chr(0).join(parts)):016x}"
+
+    def _path(
+        self,
+        scope: str,
+        name: str,
+        forms: Forms,
+        churns_from: int = _NEVER_CHURNS,
+        share: float = _MOSTLY,
+        anywhere: bool = False,
+        own_from: int = 0,
+    ) -> Field:
+        so_far, path = f"{scope}\0{name}", []
+        for form in ("", *forms):
+            so_far += f"\0{form}"
+            path.append(self._step(scope, name, so_far))
+        return Field(tuple(path), churns_from, share, anywhere, own_from)
+
+    def _step(self, scope: str, name: str, text: str) -> tuple[str, int]:
+        # The site's own fields hold every account and network, so they get more room than a pattern's.
+        bucket = crc32(text.encode(errors="replace")) % (BUCKETS if scope else 16 * BUCKETS)
+        return f"{scope} {name} {bucket:x}", keyed_hash(self._key, text)
+
+    def _last_step(self, scope: str, name: str, *forms: str) -> Field:
+        """Only the value itself, where nobody asks whether its field churns."""
+        return Field((self._step(scope, name, "\0".join((scope, name, "", *forms))),), _NEVER_CHURNS, 1)
+
+    def _hashed(self, roles: _Roles) -> Details:
+        single, pattern, actor, origin = self._single, roles.pattern, roles.actor, roles.origin
+        program = roles.kind[1:]
+        activity = self._hash(pattern, *_exact(roles, roles.command))
+        whence = origin[-1 if roles.remote else 0] if origin else ""
+        habit = self._hash(activity, actor, whence, roles.member, *(shape_of(forms) for _, forms in roles.others))
+        # The form of a logon or an operation is who did it, and from where.
+        form = (roles.parent, form_of(roles.arguments), *roles.target[-2:][:1], roles.member, roles.signs)
+        return Details(
+            pattern=pattern,
+            activity=activity,
+            habit=habit,
+            form=self._hash(pattern, *form, *(() if roles.command or (program and roles.target) else (actor, whence))),
+            source=roles.source,
+            fields=(*self._of_actors(roles), *self._of_content(roles, roles.command), *self._of_others(roles)),
+            decoded_fields=tuple(self._of_content(roles, roles.decoded_command)) if roles.decoded_command else (),
+            arguments=tuple([self._argument(pattern, each) for each in roles.arguments]),
+            parameters=tuple([self._argument(pattern, each) for each in _parameters(roles.parameters)]),
+            activity_field=single(pattern, "activity", activity),
+            actor_field=single("", "actor", actor) if actor else None,
+            place_field=single("", "origin", actor, origin[0]) if actor and origin else None,
+            network_field=single("", "network", origin[1]) if origin[1:] else None,
+            program_field=single("", "program", *program) if program else None,
+            lineage_field=single("", "lineage", roles.parent, *program) if program and roles.parent else None,
+            actor=self._hash(actor) if actor else "",
+            origin=self._hash(roles.address) if roles.address else "",
+            tried=self._hash(roles.tried) if roles.tried else "",
+            sends_outside=any(each.place == _SENDS_TO for each in roles.arguments),
+            outside=bool(origin) and origin[0] != "inside",
+            has_program=bool(program),
+            has_command=bool(roles.command),
+            has_object=bool(roles.target),
+            named=bool(actor) and actor not in ("machine$", "system", "local service", "network service"),
+            remote=roles.remote,
+            console=roles.console,
+        )
+
+    def _of_actors(self, roles: _Roles) -> Iterator[tuple[Role, Field]]:
+        """What happened, who did it, and between which addresses."""
+        field, pattern, actor, origin = self._field, roles.pattern, roles.actor, roles.origin
+        yield Role.KIND, field(_rule_key(roles.rule_id), "kind", roles.kind)
+        if actor:
+            # An application's users come and go. The site's own accounts never churn.
+            yield Role.ACTOR, field(pattern, "actor", (actor,), _NEVER_CHURNS if roles.system_account else 0)
+        if origin and actor and not roles.failed:
+            # Where an account comes from is learnt under all rules together. Its country never churns.
+            from_step = _NEVER_CHURNS if roles.remote and origin[0] == "inside" else 2
+            yield Role.ORIGIN, field("", "origin", (actor, *origin), from_step, _OFTEN, anywhere=True, own_from=1)
+        elif origin:
+            yield Role.ORIGIN, field(pattern, "origin", origin, churns_from=0, share=_OFTEN)
+        if roles.destination:
+            yield Role.DESTINATION, field(pattern, "destination", roles.destination, churns_from=0, share=_OFTEN)
+
+    def _of_content(self, roles: _Roles, command: Forms) -> Iterator[tuple[Role, Field]]:
+        field, pattern, target, strict, never = self._field, roles.pattern, roles.target, roles.strict, _NEVER_CHURNS
+        if target:
+            # A file or key falls back on its folder, and on "any file" only where the log gives no folder.
+            is_bare = roles.target_kind is ObjectKind.FILE and "/" not in target[-1]
+            in_folders = roles.target_kind in _IN_FOLDERS and not is_bare
+            yield Role.OBJECT, field(pattern, "object", target, never if strict else int(in_folders))
+        if command:
+            yield Role.COMMAND, field(pattern, "command", command, never if strict else 1)
+        if roles.parent:
+            yield Role.PARENT, field(pattern, "parent", (roles.parent,))
+        if roles.member:
+            yield Role.MEMBER, field(pattern, "member", (*target[-1:], roles.member), never if strict else 0)
+        if target or command or (roles.others and (strict or roles.signs.strip("0"))):
+            # What is sensitive or suspicious must be routine for this very actor.
+            forms = (roles.signs, roles.actor, "\0".join(_exact(roles, command))) if strict else (roles.signs,)
+            yield Role.LOOK, field(pattern, "look", forms)
+
+    def _of_others(self, roles: _Roles) -> Iterator[tuple[Role, Field]]:
+        for name, forms in roles.others:
+            yield Role.OTHER, self._field(roles.pattern, "other", (name, *forms), 1, _SOMETIMES, own_from=1)
+
+    def _argument(self, pattern: str, argument: Argument) -> tuple[Part, Field]:
+        """An argument can churn only in its own place, and is known on all hosts once any has shown it."""
+        forms = (argument.place, *argument.forms)
+        return argument.part, self._field(pattern, "argument", forms, 1, _OFTEN, True, 1)
+
+
+_rule_key = lru_cache(maxsize=4096)(short_hash)
+
+
+def _exact(roles: _Roles, command: Forms) -> Forms:
+    return (*roles.target[-1:], *command[-1:], roles.parent, roles.signs)
+
+
+def _parameters(lines: str) -> Iterator[Argument]:
+    """That a parameter is set at all is part of an operation's form. What it is set to is a value."""
+    for line in lines.split("\n")[:_MOST_OTHER_FIELDS] if lines else ():
+        name, _, value = line.partition("=")
+        if name:
+            yield Argument(Part.FORM, "parameter", (name,))
+        if value:
+            yield Argument(Part.VALUE, f"parameter {name}", other_forms(value)[-2:])
