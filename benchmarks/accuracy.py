@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import structs
 
-from benchmarks.corpus.recordings import FOLDS
+from benchmarks.corpus.site import FOLDS
 from benchmarks.folds import NETWORKS, UNLEARNABLE, fold_model, prepare, third_of
 from benchmarks.tables import arguments, print_table
 from model.bundle import Bundle, load_bundle

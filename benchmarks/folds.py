@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.corpus.__main__ import SITES, build
-from benchmarks.corpus.recordings import FOLDS
+from benchmarks.corpus.site import FOLDS
 from benchmarks.tables import arguments
 from model.bundle import Bundle, load_bundle
 from model.settings import PRESETS, Settings

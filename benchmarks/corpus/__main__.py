@@ -1,43 +1,41 @@
-"""Write labelled sites for `wazuh-triage train`: python -m benchmarks.corpus DATA OUT [--fold K]"""
+"""Write labelled sites for `wazuh-triage train`: python -m benchmarks.corpus DATA OUT"""
 
-import argparse
 from pathlib import Path
 
 from benchmarks.corpus.commands import Commands
 from benchmarks.corpus.linux import linux_site
 from benchmarks.corpus.office import office_site
-from benchmarks.corpus.recordings import FOLDS, Recordings, write_held_out
+from benchmarks.corpus.recordings import Recordings
 from benchmarks.corpus.services import services_site
-from benchmarks.corpus.site import Site
+from benchmarks.corpus.site import FOLDS, Site
 from benchmarks.corpus.windows import windows_site
+from benchmarks.tables import arguments
 
-SITES = {"windows": 6, "linux": 4, "services": 8, "office": 2}
+_COUNTS = {"windows": 9, "linux": 4, "services": 6, "office": 2}
+# Each site by name, with the one fold of recordings, commands and templates that it draws on.
+SITES = {f"{kind}-{number}": number % FOLDS for kind, count in _COUNTS.items() for number in range(count)}
 
 
-def build(data: Path, out: Path, fold: int | None, seed: int, kinds: list[str]) -> None:
-    recordings = Recordings.read(data, fold)
-    commands = Commands.read(data, recordings.everyday)
+def build(data: Path, folder: Path, seed: int = 0) -> str:
+    """Write the site that the folder is named after, and return a line that describes it."""
+    fold = SITES[folder.name]
+    site, recordings = Site(folder.name, seed, fold), Recordings.read(data, fold)
+    commands = Commands.read(data, fold, recordings.everyday)
     builders = {
-        "windows": lambda site: windows_site(site, recordings, commands),
-        "linux": lambda site: linux_site(site, commands),
-        "services": services_site,
-        "office": office_site,
+        "windows": lambda: windows_site(site, recordings, commands),
+        "linux": lambda: linux_site(site, commands),
+        "services": lambda: services_site(site),
+        "office": lambda: office_site(site),
     }
-    for kind in kinds:
-        for number in range(SITES[kind]):
-            site = Site(f"{kind}-{number}", seed)
-            builders[kind](site)
-            print(site.write(out / site.name))
-    if fold is not None:
-        write_held_out(data, fold, out.absolute().parent / f"held-out-{fold}")
+    builders[site.name.partition("-")[0]]()
+    return site.write(folder)
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="the folder with recordings/, engine/ and commands.csv.gz")
+    parser = arguments(__doc__, data=True)
     parser.add_argument("out", type=Path, help="gets one labelled folder for each site")
-    parser.add_argument("--fold", type=int, choices=range(FOLDS), help="leave it out, and write OUT/../held-out-K")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--only", nargs="+", choices=list(SITES), default=list(SITES), help="kinds of site to write")
-    arguments = parser.parse_args()
-    build(arguments.data, arguments.out, arguments.fold, arguments.seed, arguments.only)
+    parser.add_argument("--only", nargs="+", choices=list(SITES), default=list(SITES), help="the sites to write")
+    options = parser.parse_args()
+    for name in options.only:
+        print(build(options.data, options.out / name, options.seed))

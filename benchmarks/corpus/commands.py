@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.corpus.site import FALSE_ALARM, THREAT, UNKNOWN, Site
+from benchmarks.corpus.site import FALSE_ALARM, THREAT, UNKNOWN, Site, fold_of
 from model.signs import DAMNING, UNUSUAL, signs
 from wazuh_integration.alert import Alert, Host, Rule
 from wazuh_integration.event import Event
@@ -97,16 +97,17 @@ class Commands:
     linux: Platform
 
     @classmethod
-    def read(cls, data: Path, windows_everyday: dict[str, list[str]]) -> "Commands":
+    def read(cls, data: Path, fold: int, windows_everyday: dict[str, list[str]]) -> "Commands":
         with gzip.open(data / "commands.csv.gz", "rt", encoding="utf-8", newline="") as file:
-            rows = list(csv.DictReader(file))
+            # Variants of one command begin alike.
+            rows = [row for row in csv.DictReader(file) if fold_of(row["command"][:48].lower()) == fold]
 
         def of(platform: str, label: str) -> list[str]:
             return [row["command"] for row in rows if (row["platform"], row["label"]) == (platform, label)]
 
         everyday = [without_shell(command) for commands in windows_everyday.values() for command in commands]
-        # A third of the Linux commands is plenty, and keeps the build quick.
-        linux = Platform.of(of("linux", "everyday")[::3], of("linux", "attack"))
+        # Half of the Linux commands is plenty, and keeps the build quick.
+        linux = Platform.of(of("linux", "everyday")[::2], of("linux", "attack"))
         return cls(Platform.of(everyday, of("windows", "attack")), linux)
 
 

@@ -2,7 +2,7 @@
 
 import html
 
-from benchmarks.corpus.site import DAY, HOUR, Move, Site, guessed, vocabulary
+from benchmarks.corpus.site import DAY, HOUR, Move, Site, guessed
 from triage.synthetic.alerts import (
     Agent,
     Body,
@@ -109,7 +109,7 @@ def _logoff(user: str) -> Body:
 def _housekeeping(site: Site, application: str) -> Body:
     if site.chance(0.15):
         return file_changed(site.text("registry_bookkeeping"))
-    rule_id, level, text, event_id, group = site.favourite(vocabulary()["windows_housekeeping"])
+    rule_id, level, text, event_id, group = site.favourite(site.vocabulary["windows_housekeeping"])
     return windows(rule_id, level, text.replace("APPLICATION", application), event_id, group, data=application)
 
 

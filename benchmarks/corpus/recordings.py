@@ -6,17 +6,17 @@ import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
 import msgspec
 
 from benchmarks.corpus.commands import grade, without_shell
-from benchmarks.corpus.site import FALSE_ALARM, THREAT, UNKNOWN
+from benchmarks.corpus.site import FALSE_ALARM, FOLDS, THREAT, UNKNOWN, fold_of
 from model.signs import DAMNING, UNUSUAL
 from triage.synthetic.alerts import Agent, Body
 
-FOLDS = 3
 _RECORDINGS, _EVERYDAY = "recordings.json.gz", "everyday-commands.json"
 _BUILT_IN = re.compile(r".*[$ ].*|.{0,3}|system|admin\w{0,8}|guest|(dwm|umfd)-\d+", re.IGNORECASE)
 _SYSTEM_PARENT = re.compile(
@@ -59,32 +59,31 @@ class Recordings:
     everyday: dict[str, list[str]]
 
     @classmethod
-    def read(cls, data: Path, without_fold: int | None) -> "Recordings":
+    @cache
+    def read(cls, data: Path, fold: int) -> "Recordings":
         labs = [
             _recording(alerts, [alert["sample"]["label"] for alert in alerts])
             for name, alerts in _by_file(data / "recordings" / _RECORDINGS).items()
-            if fold_of(name) != without_fold
+            if fold_of(name) == fold
         ]
         engine = [
             _recording(alerts, [_attack_label(name, alert) for alert in alerts])
             for name, alerts in _by_file(data / "engine/windows-attacks.json.gz").items()
+            if fold_of(name) == fold
         ]
         ordinary = [
             _recording(part, [UNKNOWN if alert["rule"]["id"] in _DOUBTFUL_RULES else FALSE_ALARM for alert in part])
-            for alerts in _by_file(data / "engine/windows-ordinary.json.gz").values()
-            for part in (alerts[start : start + 50] for start in range(0, len(alerts), 50))
+            for name, alerts in _by_file(data / "engine/windows-ordinary.json.gz").items()
+            for start in range(0, len(alerts), 50)
+            if fold_of(f"{name} {start}") == fold and (part := alerts[start : start + 50])
         ]
         return cls(
             background=_having(labs, FALSE_ALARM),
             ordinary=_having(ordinary + engine, FALSE_ALARM),
             attacks=_having(labs, THREAT, UNKNOWN),
             engine_attacks=_having(engine, THREAT, UNKNOWN),
-            everyday=_everyday(data, set(range(FOLDS)) - {without_fold}),
+            everyday=_everyday(data, fold),
         )
-
-
-def fold_of(name: str) -> int:
-    return int.from_bytes(sha256(name.encode()).digest()[:4], "big") % FOLDS
 
 
 def command_folds(everyday: dict[str, list[str]]) -> dict[str, int]:
@@ -107,13 +106,13 @@ def write_held_out(data: Path, fold: int, folder: Path) -> None:
     files = _by_file(data / "recordings" / _RECORDINGS)
     lines = (msgspec.json.encode(alert) + b"\n" for name in files if fold_of(name) == fold for alert in files[name])
     (folder / _RECORDINGS).write_bytes(gzip.compress(b"".join(lines), 1, mtime=0))
-    (folder / _EVERYDAY).write_text(json.dumps(_everyday(data, {fold}), indent=1))
+    (folder / _EVERYDAY).write_text(json.dumps(_everyday(data, fold), indent=1))
 
 
-def _everyday(data: Path, wanted: set[int]) -> dict[str, list[str]]:
+def _everyday(data: Path, fold: int) -> dict[str, list[str]]:
     everyday = json.loads((data / "recordings" / _EVERYDAY).read_bytes())
     folds = command_folds(everyday)
-    kept = {name: [text for text in texts if folds[without_shell(text)] in wanted] for name, texts in everyday.items()}
+    kept = {name: [text for text in texts if folds[without_shell(text)] == fold] for name, texts in everyday.items()}
     return {name: texts for name, texts in kept.items() if texts}
 
 

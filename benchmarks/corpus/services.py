@@ -1,6 +1,6 @@
 """A synthetic site of identity, cloud, VPN, firewall, antivirus and IDS products, and of its own custom rules."""
 
-from benchmarks.corpus.site import DAY, HOUR, THREAT, UNKNOWN, Move, Site, guessed, vocabulary
+from benchmarks.corpus.site import DAY, HOUR, THREAT, UNKNOWN, Move, Site, guessed
 from benchmarks.corpus.vendors import CloudVendor, Origin, Vendor
 from triage.synthetic.alerts import Agent, Body
 
@@ -23,7 +23,7 @@ def services_site(site: Site) -> None:
 class _People:
     def __init__(self, site: Site, vendor: Vendor) -> None:
         self.site, self.rng, self.vendor = site, site.rng, vendor
-        self.country, self.neighbour, *self.abroad = self.rng.sample(vocabulary()["countries"], 12)
+        self.country, self.neighbour, *self.abroad = self.rng.sample(site.vocabulary["countries"], 12)
         self.providers = [site.address().rsplit(".", 2)[0] for _ in range(6)]
         self.office = Origin(site.address(self.rng.choice(["", "10.21"])), self.country, site.text("clients"))
         self.homes = {site.person(): self._home() for _ in range(self.rng.randint(12, 50))}
@@ -56,7 +56,7 @@ class _People:
 
     def operations(self) -> None:
         site, vendor = self.site, self.vendor
-        usual = self.rng.sample(vocabulary()["harmless_operations"], 30)
+        usual = self.rng.sample(site.vocabulary["harmless_operations"], 30)
         for user in self.staff[:12]:
             repertoire = self.rng.sample(usual, 6)
             for time in site.moments(2, 0 if site.chance(0.75) else self.rng.randrange(site.days)):
@@ -65,14 +65,15 @@ class _People:
                 if site.chance(0.06):
                     names.append(site.text("harmless_operations"))
                 if user in self.admins and site.chance(0.1):
-                    names.append(site.favourite(vocabulary()["administrative_operations"]))
+                    names.append(site.favourite(site.vocabulary["administrative_operations"]))
                 site.add_all(
                     time, vendor.host, [vendor.operation(user, origin, name, site.word()) for name in names], 30
                 )
 
     def _privileged(self, user: str, origin: Origin) -> list[Move]:
         site = self.site
-        names = [site.text("hostile_operations") for _ in range(self.rng.choice([1, 1, 2, 3]))]
+        operations = site.vocabulary["hostile_operations"] + site.vocabulary["destructive_operations"]
+        names = self.rng.choices(operations, k=self.rng.choice([1, 1, 2, 3]))
         targets = [site.text("administrator_roles") if "role" in name.lower() else site.word() for name in names]
         bodies = [self.vendor.operation(user, origin, *pair) for pair in zip(names, targets, strict=True)]
         return [Move(self.vendor.host, body) for body in bodies]

@@ -8,27 +8,9 @@ administrator_roles: [Global Administrator, AdministratorAccess, roles/owner, Su
 scanned_files: ['C:\Users\<user>\Downloads\<word>.exe', 'D:\Tools\<word>.zip', /srv/mail/<hex>.eml, /tmp/<word>,
   'C:\Users\<user>\AppData\Local\Temp\<hex>.dll']
 
-harmless_operations: [DescribeInstances, DescribeVolumes, ListBuckets, ListUsers, GetObject, PutObject, CreateTags, DeleteTags,
-  StartInstances, StopInstances, RebootInstances, RunInstances, CreateSnapshot, DeleteSnapshot, CreateLogStream, PutMetricAlarm,
-  AssumeRole, GetSecretValue, Decrypt, UpdateFunctionCode, CreateStack, UpdateService, ModifyVolume, GetCallerIdentity,
-  FileAccessed, FileModified, FileDownloaded, FileUploaded, FileDeleted, FileRenamed, FolderCreated, PageViewed, SharingSet,
-  MailItemsAccessed, MoveToDeletedItems, TeamCreated, ChannelAdded, MemberAdded, MeetingJoined, SearchQueryPerformed,
-  Update user., Change user password., Change user license., Update device., Add member to group., Register device.,
-  report.view, report.export, calendar.event.create, profile.update, session.end, ticket.close, dashboard.edit,
-  settings.read, certificate.renew, backup.start, <word>.list, <word>.update, Get<word>, Create<word>]
-
 # Administrators do these in the course of their work, the first ones most. From a stranger's address they are an attack.
 administrative_operations: [Add user., Reset user password., UpdateSecurityGroupRuleDescriptions, CreateRole, config.edit,
   firewall.rule.add, Update application., CreateAccessKey, AttachRolePolicy, AuthorizeSecurityGroupIngress, New-InboxRule]
-
-hostile_operations: [CreateAccessKey, CreateLoginProfile, AttachUserPolicy, PutUserPolicy, PutBucketPolicy, PutBucketAcl,
-  ModifySnapshotAttribute, GetAccountAuthorizationDetails, UpdateAssumeRolePolicy, New-InboxRule, New-TransportRule,
-  Add-MailboxPermission, Add member to role., Consent to application., Add service principal credentials., SetIamPolicy,
-  admin.role.assign, api_token.create, user.privilege.grant, mail.forwarding.add, admin.add, <destructive_operations>]
-
-destructive_operations: [StopLogging, DeleteTrail, DeleteDetector, DeleteFlowLogs, DeactivateMFADevice, DeleteBackupVault,
-  Disable Strong Authentication., Delete conditional access policy., Set federation settings on domain., audit_log.disable,
-  mfa.factor.remove, Remove-AntiPhishPolicy]
 
 antivirus_rules: [virus detected, threat found, detection event, malware quarantined, scan result]
 antivirus_harmless: [PUA.Win.Toolbar.<word>, Adware.<word>, Eicar-Test-Signature, 'PUA:Win32/<word>', PUP.Optional.<word>,
@@ -61,3 +43,8 @@ grave_rules: [ransomware activity on <part>, web shell detected, rootkit found, 
   malware found in <part>, data exfiltration from <part>, unauthorized access to <part>, <part> tampering detected,
   brute force on <part>, command and control traffic, SQL injection in <part>, protection disabled, pass the hash,
   account compromised, persistence through autorun]
+
+nouns: [report, backup, test, update, data, temp, export, archive, setup, client, server, agent, service, config, results, orders,
+  billing, lab, ward, icu, radiology, pharmacy, imaging, pacs, ehr, portal, files, docs, scans, main, app, tool, helper, sync, task,
+  job, run, start, check, info, notes, list, output, result, cache, system, admin, user, new, old, demo, sample, file, a, x, db01,
+  srv02, dc01, fs01, prod, dev, stage, install, deploy, monitor, daily, nightly, share, local, default, office, invoice, module]

@@ -7,6 +7,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -17,6 +18,7 @@ from triage.synthetic.alerts import Agent, Body, raised
 Item = TypeVar("Item")
 THREAT, FALSE_ALARM, UNKNOWN = "threat", "false_alarm", "unknown"
 HOUR, DAY = 3600, 86400
+FOLDS = 3
 _NEW_YEAR = 1_735_689_600
 _PLACEHOLDER = re.compile(r"<([a-z_]+)>")
 
@@ -34,18 +36,30 @@ def guessed(host: Agent, attempts: Sequence[Body]) -> list[Move]:
     return [Move(host, body, UNKNOWN if number < 6 else THREAT) for number, body in enumerate(attempts)]
 
 
+def fold_of(name: str) -> int:
+    return int.from_bytes(sha256(name.encode()).digest()[:4], "big") % FOLDS
+
+
 @cache
-def vocabulary() -> dict[str, Any]:
-    """The commands, operations and rule texts in the YAML files of this package."""
-    files = sorted(Path(__file__).parent.glob("*.yaml"))
-    return {name: entry for file in files for name, entry in yaml.safe_load(file.read_bytes()).items()}
+def vocabulary(fold: int) -> dict[str, Any]:
+    """The lists in this package's YAML files, and the fold's part of each file in templates/.
+
+    The text model learns from the templates. A site uses one fold of them, so that a model exists which has seen none
+    of its texts.
+    """
+    here = Path(__file__).parent
+    lists = {name: entry for file in here.glob("*.yaml") for name, entry in yaml.safe_load(file.read_bytes()).items()}
+    for file in here.glob("templates/*.txt"):
+        lines = [line for line in file.read_text(encoding="utf-8").splitlines() if not line.startswith("# ")]
+        lists[file.stem] = sorted(lines, key=lambda line: sha256(line.encode()).digest())[fold::FOLDS]
+    return lists
 
 
 class Site:
     """Times are seconds since the site's first midnight."""
 
-    def __init__(self, name: str, seed: int) -> None:
-        self.name = name
+    def __init__(self, name: str, seed: int, fold: int) -> None:
+        self.name, self.vocabulary = name, vocabulary(fold)
         self.rng = random.Random(f"{name} {seed}")
         self.days = self.rng.randint(14, 21)
         # Sites lie in different time zones, and start on different days of the week.
@@ -90,7 +104,7 @@ class Site:
 
     def text(self, name: str) -> str:
         """An entry of the vocabulary's list `name`, filled in."""
-        return self.fill(self.rng.choice(vocabulary()[name]))
+        return self.fill(self.rng.choice(self.vocabulary[name]))
 
     def fill(self, template: str) -> str:
         """Replace each `<placeholder>` with an invented value, or with an entry of the list of that name."""

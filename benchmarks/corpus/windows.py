@@ -9,7 +9,7 @@ from functools import partial
 from benchmarks.corpus.commands import Commands, Platform, grade, levelled
 from benchmarks.corpus.office import directory_work, escaped
 from benchmarks.corpus.recordings import Recorded, Recording, Recordings
-from benchmarks.corpus.site import DAY, THREAT, Move, Site, vocabulary
+from benchmarks.corpus.site import DAY, THREAT, Move, Site
 from model.signs import DAMNING
 from triage.synthetic.alerts import Agent, Body, file_dropped, new_service, windows
 
@@ -128,7 +128,7 @@ class _Estate:
     def software(self) -> None:
         """Management agents run their jobs daily. Installers and updaters reach a few hosts or many."""
         site = self.site
-        for template in self.rng.sample(vocabulary()["windows_agents"], 9):
+        for template in self.rng.sample(site.vocabulary["windows_agents"], 9):
             parent, command = template.split(" > ", 1)
             run = self.runner("SYSTEM", parent, "encoded" if _CMDLET.match(command) and site.chance(0.5) else "")
             hosts, first_day = self.rng.sample(self.desks, 8), max(0, self.rng.randrange(-site.days, site.days))

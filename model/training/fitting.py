@@ -12,9 +12,20 @@ from torch import nn
 from tqdm import tqdm
 
 from foundation.errors import InputError
-from model.bundle import NETWORK, REHEARSAL, WEIGHTS, Bundle, Manifest, assemble, pack_arrays
+from model.bundle import (
+    NETWORK,
+    REHEARSAL,
+    TEXT_MODEL,
+    WEIGHTS,
+    Bundle,
+    Manifest,
+    assemble,
+    pack_arrays,
+    pack_text_model,
+)
 from model.features import INPUTS, POSITION
 from model.settings import Settings
+from model.text import TextModel
 from model.training.augmentation import augment
 from model.training.examples import Examples, rehearsed
 from model.training.export import Calibrated, to_onnx
@@ -47,6 +58,7 @@ def train(
     validation: Examples,
     settings: Settings,
     data: dict[str, Any],
+    text_model: TextModel,
     build: Callable[[Settings], nn.Module] = BiLstmInformer,
 ) -> Bundle:
     torch.manual_seed(settings.seed)
@@ -67,7 +79,8 @@ def train(
     )
     rows = np.random.default_rng(settings.seed).choice(len(training), _REHEARSED, p=training.weights())
     rehearsal = pack_arrays(vars(training.take(np.unique(rows))))
-    return assemble(manifest, _network_files(Calibrated(network, scale, shift), manifest) | {REHEARSAL: rehearsal})
+    files = {REHEARSAL: rehearsal, TEXT_MODEL: pack_text_model(text_model)}
+    return assemble(manifest, _network_files(Calibrated(network, scale, shift), manifest) | files)
 
 
 def fine_tune(bundle: Bundle, verdicts: Examples) -> Bundle:

@@ -4,13 +4,16 @@ import json
 
 import pytest
 
-from benchmarks.corpus.__main__ import SITES, build
+from benchmarks.corpus.__main__ import build
 from benchmarks.corpus.commands import levelled
-from benchmarks.corpus.recordings import FOLDS, command_folds, fold_of
+from benchmarks.corpus.recordings import command_folds, write_held_out
+from benchmarks.corpus.site import FOLDS, fold_of, vocabulary
+from benchmarks.corpus.texts import samples
 from model.signs import DAILY, signs
 from triage.synthetic.alerts import windows
 from wazuh_integration.parser import parse
 
+KINDS = "windows", "linux", "services", "office"
 LABS = [f"lab-{letter}" for letter in "abcdefghi"]
 EVERYDAY = {"cmd": [f"cmd.exe /c dir folder{number}z" for number in range(9)]}
 
@@ -23,13 +26,14 @@ def recorded(file, label, command):
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    """One site of each kind, without fold 0."""
+    """One site of each kind, from fold 0."""
     data = tmp_path_factory.mktemp("data")
     labs = [recorded(lab, label, f"cmd /c {label} {lab}!") for lab in LABS for label in ("threat", "false_alarm")]
     commands = [
-        f"source,{platform},{label},{command}"
+        f"source,{platform},{label},{command}{number}"
         for platform in ("windows", "linux")
         for label, command in [("everyday", "ls"), ("attack", "wevtutil cl a"), ("attack", "mkdir a"), ("attack", "a")]
+        for number in range(12)
     ]
     files = {
         "recordings/recordings.json.gz": labs,
@@ -41,10 +45,8 @@ def built(tmp_path_factory):
         (data / name).parent.mkdir(exist_ok=True)
         (data / name).write_bytes(gzip.compress("\n".join(lines).encode()))
     (data / "recordings/everyday-commands.json").write_text(json.dumps(EVERYDAY))
-    with pytest.MonkeyPatch.context() as patch:
-        for kind in SITES:
-            patch.setitem(SITES, kind, 1)
-        build(data, data / "sites", 0, 0, list(SITES))
+    for kind in KINDS:
+        build(data, data / f"sites/{kind}-0")
     return data
 
 
@@ -57,13 +59,21 @@ def labelled(folder):
     return zip(text(folder / "alerts.json.gz").splitlines(), rows, strict=True)
 
 
-def test_a_held_out_recording_or_command_is_in_no_training_site(built):
+def test_a_site_and_the_held_out_recordings_each_have_one_fold(built):
+    write_held_out(built, 1, built / "held-out-1")
     training = text(built / "sites/windows-0/alerts.json.gz")
-    held_out = text(built / "held-out-0/recordings.json.gz")
-    assert {lab for lab in LABS if f"{lab}!" in held_out} == {lab for lab in LABS if fold_of(lab) == 0} != set()
-    assert {lab for lab in LABS if f"{lab}!" in training} == {lab for lab in LABS if fold_of(lab) != 0}
-    withheld = json.loads((built / "held-out-0/everyday-commands.json").read_text())["cmd"]
-    assert [command for command in EVERYDAY["cmd"] if command[11:] not in training] == withheld != []
+    held_out = text(built / "held-out-1/recordings.json.gz")
+    assert {lab for lab in LABS if f"{lab}!" in held_out} == {lab for lab in LABS if fold_of(lab) == 1} != set()
+    assert {lab for lab in LABS if f"{lab}!" in training} == {lab for lab in LABS if fold_of(lab) == 0} != set()
+    withheld = json.loads((built / "held-out-1/everyday-commands.json").read_text())["cmd"]
+    assert withheld
+    assert not any(command[11:] in training for command in withheld)
+
+
+def test_a_text_has_the_fold_of_the_sites_that_use_it(built):
+    found = {(lab, each.fold) for each in samples(built) for lab in LABS if f"{lab}!" in each.text.words}
+    assert found == {(lab, fold_of(lab)) for lab in LABS}
+    assert set(vocabulary(0)["windows_hostile"]).isdisjoint(vocabulary(1)["windows_hostile"])
 
 
 def test_nothing_in_an_alert_names_its_lab_or_label(built):
@@ -71,7 +81,7 @@ def test_nothing_in_an_alert_names_its_lab_or_label(built):
     assert not any(mark in training for mark in ('"sample"', "labuser", "LABHOST"))
 
 
-@pytest.mark.parametrize("kind", SITES)
+@pytest.mark.parametrize("kind", KINDS)
 def test_a_site_is_readable_in_order_and_mostly_harmless(built, kind):
     pairs = list(labelled(built / f"sites/{kind}-0"))
     alerts = [(parse(line.encode()), row) for line, row in pairs[::10]]

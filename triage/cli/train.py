@@ -7,6 +7,7 @@ import click
 from msgspec import structs
 
 from foundation.errors import InputError
+from model.bundle import shipped_text_model
 from model.settings import PRESETS
 from model.training.examples import examples_from
 from model.training.scenarios import FALSE_ALARM, THREAT
@@ -59,7 +60,7 @@ def train(
         )
     validators = list(networks)[-validate:]
     data = {"networks": facts, "validated_on": validators, "without": without}
-    bundle = training.train(*training.split(networks, validators), settings, data)
+    bundle = training.train(*training.split(networks, validators), settings, data, shipped_text_model())
     (stored.signed(bundle, config) if config_file else bundle).save(out)
     say(f"Wrote model {bundle.name} to {out}, with threshold {bundle.manifest.threshold}.")
 
