@@ -29,10 +29,13 @@ def _site_files(config: Config) -> dict[str, str]:
     """Tokens and the hospital's own signing key stay out of a backup."""
     named = {key: getattr(config, key) for key in ("assets", "rules", "attack_kinds", "field_roles", "model")}
     named |= {f"indicators.{number}": path for number, path in enumerate(config.indicators)}
+    named |= {f"sigma.{number}": path for number, path in enumerate(config.sigma)}
     named |= {"slack.ca_file": config.slack.ca_file}
     named |= {"indexer.ca_file": config.indexer.ca_file} if config.indexer else {}
     named |= {"heartbeat.ca_file": config.heartbeat.ca_file} if config.heartbeat else {}
     named |= {f"webhooks.{number}.ca_file": hook.ca_file for number, hook in enumerate(config.webhooks)}
+    named |= {"wazuh_api.ca_file": config.wazuh_api.ca_file} if config.wazuh_api else {}
+    named |= {f"responses.{number}.ca_file": each.ca_file for number, each in enumerate(config.responses)}
     return {key: path for key, path in named.items() if path}
 
 
@@ -46,7 +49,9 @@ def back_up(config: Config, config_file: Path, store: Store, out: Path, passphra
     remove_plain_leftovers(config.state)
     # A damaged database must not take the place of the last good backup.
     store.check()
-    store.audit.record(operator(), "backup made", time.time(), file=str(out))
+    # An older state is saved as it is, so that the release which wrote it can restore it.
+    if not store.is_older:
+        store.audit.record(operator(), "backup made", time.time(), file=str(out))
     with TemporaryFile(dir=config.state) as archive:
         with tarfile.open(fileobj=archive, mode="w:gz", compresslevel=1, dereference=True) as tar:
             _add_state(tar, config.state, store)

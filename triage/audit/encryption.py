@@ -6,6 +6,8 @@ may be larger than memory. Format 1, which is still read, was a header and then 
 """
 
 import base64
+import hmac
+import os
 import zipfile
 from pathlib import Path
 from typing import IO
@@ -13,24 +15,51 @@ from typing import IO
 import pyrage
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.fernet import Fernet, InvalidToken
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
 from foundation.errors import InputError
 
 _KEY, _ARCHIVE = "key.age", "backup.tar.gz.age"
 _LONGEST_KEY_FILE = 4096
+# The work factor that the age program uses. It takes 256 MB.
+_WORK = 18
 _FORMAT_1, _LONGEST_TOKEN = b"wazuh-triage-backup", 8 * 1024 * 1024
 
 
 def encrypt(archive: IO[bytes], out: IO[bytes], passphrase: str) -> None:
     key = pyrage.x25519.Identity.generate()
     with zipfile.ZipFile(out, "w") as container:
-        container.writestr(_KEY, pyrage.passphrase.encrypt(f"{key}\n".encode(), passphrase))
+        container.writestr(_KEY, _locked(f"{key}\n".encode(), passphrase))
         with container.open(_ARCHIVE, "w", force_zip64=True) as encrypted:
             try:
                 pyrage.encrypt_io(archive, encrypted, [key.to_public()])
             except pyrage.EncryptError as error:
                 raise OSError(str(error)) from None
+
+
+def _locked(secret: bytes, passphrase: str) -> bytes:
+    """An age file with one scrypt recipient, as https://age-encryption.org/v1 lays it out.
+
+    pyrage would choose the work by this machine's speed: a gigabyte of memory on a quick one, here and at each restore.
+    """
+    file_key, salt, nonce = (os.urandom(16) for _ in range(3))
+    try:
+        wrapping = Scrypt(b"age-encryption.org/v1/scrypt" + salt, 32, 2**_WORK, 8, 1).derive(passphrase.encode())
+    except UnsupportedAlgorithm:  # In FIPS mode OpenSSL has no scrypt, and pyrage has its own.
+        return bytes(pyrage.passphrase.encrypt(secret, passphrase))
+
+    def text(data: bytes) -> bytes:
+        return base64.b64encode(data).rstrip(b"=")
+
+    wrapped = ChaCha20Poly1305(wrapping).encrypt(bytes(12), file_key, None)
+    header = b"age-encryption.org/v1\n-> scrypt %s %d\n%s\n---" % (text(salt), _WORK, text(wrapped))
+    mac = hmac.digest(HKDF(SHA256(), 32, None, b"header").derive(file_key), header, "sha256")
+    # The last byte of the nonce marks the last chunk, and there is only one.
+    payload = ChaCha20Poly1305(HKDF(SHA256(), 32, nonce, b"payload").derive(file_key))
+    return b"%s %s\n%s%s" % (header, text(mac), nonce, payload.encrypt(bytes(11) + b"\1", secret, None))
 
 
 def decrypt(backup: Path, archive: IO[bytes], passphrase: str) -> None:

@@ -22,7 +22,7 @@ from triage.audit.encryption import decrypt
 from triage.config import Config, load_config
 from triage.store import FILE, Store
 from triage.store.integrity import hand_over
-from triage.store.snapshot import check_saved
+from triage.store.snapshot import check_saved, folder_for_large_files
 from triage.store.state import exclusive, operator, private_file
 
 _SIDE_FILES = ("-wal", "-shm")
@@ -34,7 +34,7 @@ def restore(
     """The config goes to `config_file`, and the files that it names beside it. What was there becomes `*.old`."""
     home = config_file.absolute().parent
     # The plain archive has no name, so that a killed restore leaves none behind.
-    with TemporaryFile() as archive:
+    with TemporaryFile(dir=folder_for_large_files()) as archive:
         decrypt(backup, archive, passphrase)
         archive.seek(0)
         with tarfile.open(fileobj=archive, mode="r:gz") as tar:

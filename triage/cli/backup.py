@@ -10,7 +10,7 @@ from foundation.errors import InputError
 from triage.cli.options import PATH, config_option, refuse_to_overwrite, say
 from triage.config import load_config
 from triage.store import FILE
-from triage.store.state import existing_store
+from triage.store.state import stored_as_it_is
 
 _LEAST_PASSPHRASE = 12
 
@@ -42,7 +42,7 @@ def backup(config_file: Path, out: Path, passphrase_file: Path | None) -> None:
 
     config = load_config(config_file)
     refuse_to_overwrite([out], [config_file, config.state / FILE, passphrase_file])
-    back_up(config, config_file, existing_store(config, checked=False), out, _passphrase(passphrase_file, new=True))
+    back_up(config, config_file, stored_as_it_is(config), out, _passphrase(passphrase_file, new=True))
     say(f"Wrote {out}. Tokens are not in it.")
 
 

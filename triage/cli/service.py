@@ -13,7 +13,7 @@ from triage.phrases import moment
 from triage.service.logs import start_logging
 from triage.store import TOTALS
 from triage.store.health import stored_problems
-from triage.store.state import exclusive, existing_store, is_running, optional_store
+from triage.store.state import exclusive, existing_store, has_state, is_running, stored_as_it_is
 
 
 @click.command()
@@ -39,7 +39,7 @@ def serve(config_file: Path) -> None:
 def status(config_file: Path, as_json: bool) -> None:
     """Totals since the state was created, and health. Works whether or not the service runs."""
     config = load_config(config_file)
-    store = optional_store(config)
+    store = stored_as_it_is(config, checked=True) if has_state(config) else None
     totals = store.totals() if store else dict.fromkeys((*TOTALS, "pending"), 0)
     running = is_running(config.state)
     problems = stored_problems(store) if store and running else []
@@ -52,6 +52,8 @@ def status(config_file: Path, as_json: bool) -> None:
         "\n".join(f"Problem: {problem}" for problem in problems)
         or f"The service is {'healthy' if running else 'not running'}."
     )
+    if store and store.is_older and not problems:
+        say("The state is as an older release left it. The service upgrades it at its next start.")
 
 
 @click.command()

@@ -14,10 +14,11 @@ from model.scorer import Scorer
 from triage.config import Config, Secrets
 from triage.engine.batch import Batch
 from triage.engine.pipeline import BATCH, Pipeline
-from triage.engine.second_process import SecondProcess
 from triage.engine.site import Site
 from triage.learning.registry import bundle_in_force
 from triage.messages import Message
+from triage.phrases import counted, some, utc_stamp
+from triage.service.alarms import Alarm
 from triage.service.crashes import GuardedRunner
 from triage.service.health import Health
 from triage.service.monitoring import Metrics, notify_systemd
@@ -40,7 +41,9 @@ def _feed_watchdog() -> None:
     notify_systemd("WATCHDOG=1")
 
 
-def open_sources(config: Config, secrets: Secrets, store: Store) -> tuple[dict[str, Source], dict[str, Worker]]:
+def open_sources(
+    config: Config, secrets: Secrets, store: Store, health: Health
+) -> tuple[dict[str, Source], dict[str, Worker]]:
     """The sources by the name under which each keeps its position, and the workers that some of them need."""
     sources: dict[str, Source] = {"spool": Spool(config.state / "spool")}
     if config.alerts_log:
@@ -50,8 +53,19 @@ def open_sources(config: Config, secrets: Secrets, store: Store) -> tuple[dict[s
     from wazuh_integration.sources.indexer import IndexerSource
     from wazuh_integration.sources.opensearch import Indexer
 
+    too_late = Alarm("late alerts", store, config.slack.leads, every_s=0)
+    health.watch(lambda: [too_late.problem])
+
+    def missed(days: dict[int, int]) -> None:
+        title = f"{counted(sum(days.values()), 'alert')} reached the indexer too late, and got no decision"
+        dates = some([utc_stamp(start_ms / 1000)[:10] for start_ms in days])
+        advice = f"They are dated {dates} (UTC). Look at them in Wazuh, and find out what held them up."
+        with health.surviving_the_disk("jobs"):
+            too_late.sound(title, advice, time.time())
+
     indexer = Indexer(settings.url, settings.index, settings.username, secrets.indexer_password, settings.ca_file)
-    source = IndexerSource(indexer, settings.poll_seconds, settings.overlap_minutes * 60, INDEXER_POSITION.read(store))
+    overlap_s, position = settings.overlap_minutes * 60, INDEXER_POSITION.read(store)
+    source = IndexerSource(indexer, settings.poll_seconds, overlap_s, position, missed=missed)
     return sources | {INDEXER_POSITION.name: source}, {"indexer": source.run}
 
 
@@ -71,7 +85,7 @@ class Intake:
         self._health, self._metrics, self._decided = health, metrics, decided
         self._promoted = store.models.promoted()
         self._scorer = self._load_model()
-        build = partial(Pipeline, config, store, site, posts=not config.shadow, second_process=SecondProcess())
+        build = partial(Pipeline, config, store, site, posts=not config.shadow)
         self._runner = GuardedRunner(lambda: build(self._scorer), config, _feed_watchdog)
         self._model_failing, self._last_alert = False, -math.inf
         health.watch(lambda: [source.problem for source in sources.values()])

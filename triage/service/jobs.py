@@ -49,14 +49,14 @@ class PeriodicJobs:
         self._note_jump(started - (ALIVE.read(store) or started))
         self._retraining: subprocess.Popen[bytes] | None = None
         self._bad_edits: dict[str, str] = {}
-        self._damage_check = DamageCheck(config, store)
+        self._pruning, self._damage_check = Pruning(config, store, monotonic), DamageCheck(config, store)
         self._drill = WeeklyDrill(config, store)
         self.silence = Silence(store, site, config.silence_minutes * 60)
         # These run in every round, whatever the clock says.
         self._constant: list[Job] = [self._reload, self._write_back, BlockedRules(config, store, site).report]
         # The seconds between two runs of each of the others.
         self._periods: dict[Job, float] = {
-            Pruning(config, store, monotonic).run: 60,
+            self._pruning.run: 60,
             self._escalate: min(config.slack.escalate_after_minutes * 6, 10) or 10,
             self._report_silence: min(config.silence_minutes * 6, 30) or 30,
             self._drill.start_if_due: 20,
@@ -73,7 +73,7 @@ class PeriodicJobs:
 
     @property
     def problems(self) -> list[str]:
-        return [problem for problem in (*self._bad_edits.values(), self._damage_check.problem) if problem]
+        return list(filter(None, (*self._bad_edits.values(), self._damage_check.problem, self._pruning.problem)))
 
     def run_due(self, now: float) -> None:
         if jump := self._jumps.since_last_look(now):

@@ -24,10 +24,9 @@ from triage.service.monitoring import Endpoint, Metrics, notify_systemd
 from triage.service.outlets import Outlets
 from triage.service.rejections import Rejections
 from triage.service.response_workers import response_workers
+from triage.service.upgrading import upgraded_store
 from triage.store.integrity import DamagedState, is_damage
 from triage.store.marks import CLICKS
-from triage.store.state import service_store
-from triage.upgrade import upgrade
 
 log = logging.getLogger(__name__)
 _JOBS_EVERY_S, _LONGEST_STOP_S = 1.0, 20
@@ -46,17 +45,16 @@ class Service:
             )
         self.stop, self._died = threading.Event(), False
         site = Site(config)
-        self._store = store = service_store(config)
-        upgrade(config, store, still_working=lambda: notify_systemd("WATCHDOG=1\nEXTEND_TIMEOUT_USEC=300000000"))
+        slack = slack_client(config, secrets) if config.slack.channel else None
+        self._store = store = upgraded_store(config, slack)
         self._health = health = Health(store, self.stop)
         metrics = Metrics(store, health.problems)
 
-        self._sources, self._workers = open_sources(config, secrets, store)
+        self._sources, self._workers = open_sources(config, secrets, store, health)
         self._intake = Intake(config, store, site, self._sources, health, metrics, self._decided)
         self._jobs, self._rejections = PeriodicJobs(config, config_file, store, site, time.time()), Rejections(store)
         health.watch(lambda: [*self._jobs.problems, self._rejections.problem])
 
-        slack = slack_client(config, secrets) if config.slack.channel else None
         delivery = Delivery(config, store, Cards(config, store, site), slack or Terminal())
         self._outlets = Outlets(config, secrets, store, delivery, health)
         self._workers |= self._outlets.workers
@@ -73,7 +71,8 @@ class Service:
             self._workers["heartbeat"] = heartbeat.run
             health.watch(lambda: [heartbeat.problem])
         if config.metrics_port:
-            self._workers["metrics"] = Endpoint(config.metrics_listen, config.metrics_port, metrics).run
+            endpoint = Endpoint(config.metrics_listen, config.metrics_port, health.problems, metrics.registry)
+            self._workers["metrics"] = endpoint.run
 
     def run(self) -> bool:
         """Until `stop` is set. Returns False if a worker died, so that the process ends and is restarted."""

@@ -9,7 +9,14 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
 
-from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Histogram, ProcessCollector, generate_latest
+from prometheus_client import (
+    CONTENT_TYPE_LATEST,
+    CollectorRegistry,
+    Gauge,
+    Histogram,
+    ProcessCollector,
+    generate_latest,
+)
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
@@ -25,12 +32,19 @@ def notify_systemd(state: str) -> None:
             channel.sendto(state.encode(), "\0" + address[1:] if address.startswith("@") else address)
 
 
+def health_registry(problems: Callable[[], list[str]]) -> CollectorRegistry:
+    """The metrics that need no state."""
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    healthy = Gauge("wazuh_triage_healthy", "1 while there is no problem", registry=registry)
+    healthy.set_function(lambda: not problems())
+    return registry
+
+
 class Metrics(Collector):
     def __init__(self, store: Store, problems: Callable[[], list[str]]) -> None:
-        self._store, self.problems = store, problems
-        self.registry = CollectorRegistry()
+        self._store, self.registry = store, health_registry(problems)
         self.registry.register(self)
-        ProcessCollector(registry=self.registry)
         self.batches = Histogram(
             "wazuh_triage_batch_seconds", "Time to decide and store a batch", registry=self.registry
         )
@@ -52,22 +66,21 @@ class Metrics(Collector):
             "wazuh_triage_webhooks_pending", "Webhook events still owed", WebhookQueue(self._store).pending()
         )
         yield GaugeMetricFamily("wazuh_triage_state_bytes", "Size of the database", self._store.retention.used_bytes())
-        yield GaugeMetricFamily("wazuh_triage_healthy", "1 while there is no problem", not self.problems())
 
 
 class Endpoint:
-    def __init__(self, listen: str, port: int, metrics: Metrics) -> None:
+    def __init__(self, listen: str, port: int, problems: Callable[[], list[str]], registry: CollectorRegistry) -> None:
         class Handler(BaseHTTPRequestHandler):
             timeout = 2
 
             def do_GET(self) -> None:
                 status, kind, body = 404, "text/plain", b"Try /health or /metrics\n"
                 if self.path == "/metrics":
-                    status, kind, body = 200, CONTENT_TYPE_LATEST, generate_latest(metrics.registry)
+                    status, kind, body = 200, CONTENT_TYPE_LATEST, generate_latest(registry)
                 elif self.path == "/health":
-                    problems = metrics.problems()
-                    body = json.dumps({"healthy": not problems, "problems": problems}).encode()
-                    status, kind = 503 if problems else 200, "application/json"
+                    found = problems()
+                    body = json.dumps({"healthy": not found, "problems": found}).encode()
+                    status, kind = 503 if found else 200, "application/json"
                 self.send_response(status)
                 self.send_header("Content-Type", kind)
                 self.send_header("Content-Length", str(len(body)))

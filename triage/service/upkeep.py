@@ -10,10 +10,12 @@ from triage.audit.backup import remove_plain_leftovers
 from triage.config import Config
 from triage.messages import Item, Message
 from triage.phrases import duration
+from triage.service.alarms import Alarm
 from triage.store import Store
 from triage.store.integrity import DamagedState
 from triage.store.marks import ALIVE, LAST_SEQ
 from triage.store.periodic import Periodic
+from triage.store.retention import Removed
 from triage.store.trusted_time import TrustedTime, doubted_difference
 
 log = logging.getLogger(__name__)
@@ -38,7 +40,15 @@ class Pruning:
         self._limits, self._store, self._monotonic = config.retention, store, monotonic
         self._clock = TrustedTime(store, ALIVE.read(store) or store.alerts.received(LAST_SEQ.read(store)) or 0)
         self._last_run, self._next_pruning = monotonic(), 0.0
+        # Old decisions that go early are worth a message now and then. Only worse than that makes health bad.
+        self._shortened = Alarm("decisions removed early", store, config.slack.leads, 7 * DAY, monotonic)
+        self._losing = Alarm("alerts removed early", store, config.slack.leads, DAY, monotonic)
+        self._losing_evidence = Alarm("evidence removed early", store, config.slack.leads, DAY, monotonic)
         remove_plain_leftovers(config.state)
+
+    @property
+    def problem(self) -> str:
+        return self._losing_evidence.problem or self._losing.problem
 
     def run(self, now: float) -> None:
         """About once a minute."""
@@ -53,9 +63,37 @@ class Pruning:
         if self._last_run >= self._next_pruning:
             self._next_pruning = self._last_run + _PRUNE_EVERY_S
             if believed:
-                retention.prune(now, limits.raw_days, limits.alert_days, limits.max_gb * 1e9)
+                self._tell_of(retention.prune(now, limits.raw_days, limits.alert_days, limits.max_gb * 1e9), now)
             else:
-                retention.limit_size(limits.max_gb * 1e9)
+                self._tell_of(retention.limit_size(limits.max_gb * 1e9), now)
+
+    def _tell_of(self, removed: Removed, now: float) -> None:
+        limits = self._limits
+        if removed.decisions or removed.whole_alerts:
+            log.info(
+                "To keep within `retention.max_gb`, %d decisions and %d whole alerts were removed early",
+                removed.decisions,
+                removed.whole_alerts,
+            )
+        full = f"The state of wazuh-triage has reached `retention.max_gb` ({limits.max_gb:g} GB)"
+        if removed.still_over:
+            advice = "All alerts that can go are gone, and what is left is still larger. Raise the limit."
+            self._losing_evidence.sound(full, advice, now)
+        elif removed.evidence:
+            advice = "The evidence of open incidents is being removed, oldest first. Raise the limit, or close them."
+            self._losing_evidence.sound(full, advice, now)
+        elif removed.whole_alerts:
+            advice = (
+                f"The oldest whole alerts are being removed before their {limits.raw_days:g} days are up. "
+                "Those of open incidents are kept. Raise the limit, or lower `retention.raw_days`."
+            )
+            self._losing.sound(full, advice, now)
+        elif removed.decisions:
+            advice = (
+                f"The oldest decisions are being removed before their {limits.alert_days:g} days are up, so searches "
+                "and reports reach less far back. Raise the limit, or lower `retention.alert_days`."
+            )
+            self._shortened.sound(full, advice, now)
 
 
 class DamageCheck:

@@ -12,7 +12,6 @@ from model.scorer import Scorer
 from triage.config import Config
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.runner import Runner
-from triage.engine.second_process import SecondProcess
 from triage.engine.site import Site
 from triage.learning.registry import bundle_in_force
 from triage.phrases import counted, duration, one_line
@@ -55,15 +54,13 @@ def learn_from_archives(config: Config, files: Sequence[Path], days: int, now: f
     if not files:
         FOLLOWER_POSITION.write(store, msgspec.json.encode(end).decode())
     scorer = Scorer(bundle_in_force(config, store), config.device)
-    second = SecondProcess()
-    runner = Runner(lambda: Pipeline(config, store, site, scorer, counts=False, second_process=second))
+    runner = Runner(lambda: Pipeline(config, store, site, scorer, counts=False))
     try:
         for lines in batches(
             read_lines(files) if files else _history(Path(config.alerts_log), now - days * DAY, end.offset)
         ):
             runner.process(lines)
     finally:
-        second.close()
         WARM_UP_SEQ.write(store, LAST_SEQ.read(store))
     store.audit.record(operator(), "warm-up", now, alerts=LAST_SEQ.read(store))
     return list(_findings(store, config.zone, now))

@@ -24,14 +24,14 @@ TOTALS = ("forwarded", "suppressed", "rejected", "duplicates")
 
 
 class Store(Database):
-    def __init__(self, folder: Path, durable: bool = True) -> None:
+    def __init__(self, folder: Path, durable: bool = True, migrate: bool = True) -> None:
         try:
             folder.mkdir(0o710, parents=True, exist_ok=True)
         except OSError as error:
             raise InputError(
                 f"{folder}: {error.strerror}. Set `state_dir` to a folder that this user can write."
             ) from None
-        super().__init__(folder / FILE, durable)
+        super().__init__(folder / FILE, durable, migrate)
         self.alerts, self.incidents, self.outbox = Alerts(self), Incidents(self), Outbox(self)
         self.actions, self.tuning, self.audit = Actions(self), Tuning(self), Audit(self)
         self.models, self.feeds, self.statistics = Models(self), Feeds(self), Statistics(self, self.alerts)

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,23 @@ def check_format(version: int, name: Path) -> None:
         raise InputError(f"{name}: has format {version}, but this release reads up to {FORMAT}. Upgrade wazuh-triage.")
 
 
+def read_only(path: Path) -> sqlite3.Connection:
+    """A connection that leaves the folder as it found it.
+
+    The last writer to close copies the write-ahead log into the file, and a mere reader leaves an empty log behind.
+    """
+    mode = "ro" if path.with_name(f"{path.name}-wal").exists() else "rw"
+    uri = f"{path.absolute().as_uri()}?mode={mode}"
+    connection = sqlite3.connect(uri, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
+    connection.execute("PRAGMA query_only = ON")
+    return connection
+
+
+def format_of(path: Path) -> int:
+    with closing(read_only(path)) as connection:
+        return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
 def _statements(script: str) -> Iterator[str]:
     statement = ""
     for line in script.splitlines(keepends=True):
@@ -30,29 +47,49 @@ def _statements(script: str) -> Iterator[str]:
     yield statement
 
 
+class OlderState(InputError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"{folder}: is as an older release left it, so this command cannot write to it. "
+            "Restart the service, which upgrades it, and try again."
+        )
+
+
 class Database:
     """Each thread has its own connection, so a long read never holds up scoring."""
 
-    def __init__(self, path: Path, durable: bool = True) -> None:
+    def __init__(self, path: Path, durable: bool = True, migrate: bool = True) -> None:
+        """Without `migrate`, a file of an older format can only be read, since an older service may be using it."""
         self.path, self._durable = path, durable
         self._local = threading.local()
+        # An older file has one connection for all threads.
+        self._only_connection: sqlite3.Connection | None = None
+        self.is_older = False
         # SQLite's own wait is a poll, in which a busy writer would starve the others.
         self._writer = threading.RLock()
         # What keeps stored rows in memory adds a function here that forgets them.
         self.after_rollback: list[Callable[[], None]] = []
-        try:
+        with self._naming_the_fault():
             integrity.create_if_new(path)
             self._inode = path.stat().st_ino
-            self._migrate()
-            integrity.note_created(path)
+            if not migrate and 0 < format_of(path) < FORMAT:
+                self._only_connection, self.is_older = read_only(path), True
+            else:
+                self._migrate()
+                integrity.note_created(path)
+
+    @contextmanager
+    def _naming_the_fault(self) -> Iterator[None]:
+        try:
+            yield
         except (OSError, sqlite3.DatabaseError) as error:
             if integrity.is_damage(error):
-                raise integrity.DamagedState(path, str(error)) from None
-            raise InputError(f"{path}: {error}. Run as the service's user, and check the free space.") from None
+                raise integrity.DamagedState(self.path, str(error)) from None
+            raise InputError(f"{self.path}: {error}. Run as the service's user, and check the free space.") from None
 
     @property
     def connection(self) -> sqlite3.Connection:
-        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        connection: sqlite3.Connection | None = self._only_connection or getattr(self._local, "connection", None)
         if connection is None:
             self._check_present()
             connection = self._local.connection = sqlite3.connect(self.path, timeout=60, isolation_level=None)
@@ -77,6 +114,13 @@ class Database:
                     for statement in _statements(MIGRATIONS[number].read_text()):
                         self.run(statement)
                     self.run(f"PRAGMA user_version = {number}")
+
+    def read_a_migrated_copy(self) -> None:
+        """Lets today's queries read an older file. SQLite keeps the copy in a temporary file that has no name."""
+        with self._naming_the_fault(), closing(self.connection) as original:
+            self._only_connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
+            original.backup(self._only_connection)
+            self._migrate()
 
     @contextmanager
     def transaction(self, keep: bool = True) -> Iterator[None]:
@@ -110,7 +154,7 @@ class Database:
         """Reads every page, and raises DamagedState if one is damaged."""
         self._check_present()
         # A connection of its own has no cache that could hide what is on the disk.
-        with closing(sqlite3.connect(self.path, timeout=60)) as connection:
+        with closing(read_only(self.path)) as connection:
             if fault := integrity.first_fault(connection):
                 raise integrity.DamagedState(self.path, fault)
 
@@ -118,12 +162,17 @@ class Database:
         return self.connection.execute(sql, values)
 
     def write(self, sql: str, *values: Any) -> sqlite3.Cursor:
-        with self.transaction():
+        with self._writing():
             return self.connection.execute(sql, values)
 
     def write_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
-        with self.transaction():
+        with self._writing():
             self.connection.executemany(sql, rows)
+
+    def _writing(self) -> AbstractContextManager[None]:
+        if self.is_older:
+            raise OlderState(self.path.parent)
+        return self.transaction()
 
     def value(self, sql: str, *values: Any) -> Any:
         row = self.connection.execute(sql, values).fetchone()

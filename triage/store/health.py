@@ -9,8 +9,9 @@ from pathlib import Path
 
 from triage.store.database import Database
 from triage.store.marks import PROBLEMS
+from triage.store.state import write_private
 
-_FLAG = "write-failure.lock"
+_FLAG, _UPGRADE = "write-failure.lock", "upgrading"
 
 
 def cannot_write(folder: Path) -> str:
@@ -40,11 +41,23 @@ def _is_flagged(folder: Path) -> bool:
     return False
 
 
+def note_upgrade(folder: Path, progress: str) -> None:
+    """In a file, because the upgrade holds the database. An empty text ends it."""
+    with suppress(OSError):
+        if progress:
+            write_private(folder / _UPGRADE, [progress.encode()])
+        else:
+            (folder / _UPGRADE).unlink()
+
+
 def store_problems(database: Database, problems: Sequence[str]) -> None:
     PROBLEMS.write(database, json.dumps(problems))
 
 
 def stored_problems(database: Database) -> list[str]:
-    problems: list[str] = json.loads(PROBLEMS.read(database))
+    """They mean something only while the service runs."""
     folder = database.path.parent
+    with suppress(FileNotFoundError):
+        return [(folder / _UPGRADE).read_text()]
+    problems: list[str] = json.loads(PROBLEMS.read(database))
     return list(dict.fromkeys([cannot_write(folder), *problems])) if _is_flagged(folder) else problems

@@ -34,12 +34,17 @@ _FEW_ROWS = {
 _UPGRADED_FROM = ("alerts", "raws")
 _NO_ROWS = (
     "audit",
+    "block_words",
+    "card_details",
     "cards",
     "changes",
     "draws",
     "first_seen",
+    "first_seen_alerts",
     "outbox",
+    "raw_words",
     "rejected",
+    "sign_ins",
     "webhook_events",
     "webhook_states",
 )

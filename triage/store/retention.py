@@ -1,10 +1,14 @@
 """Keeps the file's size bounded. Verdicts, their samples and the audit log are never removed."""
 
+from dataclasses import dataclass
+
 from foundation.history import DAY
+from triage.store import raw_alerts
 from triage.store.alerts import Alerts
 from triage.store.arrival_times import CHECKED_SEQ, ArrivalTimes
 from triage.store.database import Database
 from triage.store.marks import LAST_SEQ, Mark
+from triage.store.warm_up import WARM_UP_SEQ
 
 # Small transactions, so that scoring never waits long for the file.
 _ROWS, _RAW_BATCHES, _PAGES = 20_000, 50, 1000
@@ -22,6 +26,25 @@ _LISTS_IN_USE = """SELECT route, day FROM first_seen_pages
 _UNUSED_DRAWS = """NOT EXISTS (SELECT 1 FROM alerts WHERE alerts.seq = draws.seq)
                    AND seq NOT IN (SELECT alert FROM actions WHERE alert NOT NULL)"""
 
+_IS_EVIDENCE = """coalesce(incident, 0) IN (
+    SELECT id FROM incident_index WHERE NOT finished AND (opened OR (NOT listed AND last_seq > ?)))"""
+# So many of the latest decisions stay whatever the limit, because they catch an alert that comes a second time.
+_LATEST_KEPT = 2048
+# The size limit removes alerts in steps that shrink as it comes near, so that it removes little more than it must.
+_FEWEST_ROWS, _MOST_ROWS, _BYTES_AN_ALERT = 20, 5000, 4000
+
+
+@dataclass
+class Removed:
+    """What the size limit has removed before its time."""
+
+    decisions: int = 0
+    whole_alerts: int = 0
+    # Whether any of these belonged to an open incident.
+    evidence: bool = False
+    # Whether the limit is exceeded all the same, by what is never removed.
+    still_over: bool = False
+
 
 class Retention:
     def __init__(self, database: Database, alerts: Alerts) -> None:
@@ -32,7 +55,7 @@ class Retention:
         pages, free, size = (self._db.value(f"PRAGMA {name}") for name in ("page_count", "freelist_count", "page_size"))
         return int((pages - free) * size)
 
-    def prune(self, now: float, raw_days: float, alert_days: float, most_bytes: float) -> None:
+    def prune(self, now: float, raw_days: float, alert_days: float, most_bytes: float) -> Removed:
         """`now` must be right: see `TrustedTime`."""
         db, raw_end, end = self._db, now - min(raw_days, alert_days) * DAY, now - alert_days * DAY
         self.arrival_times.mend(now)
@@ -53,22 +76,41 @@ class Retention:
         while self._drop_alerts(self._first_kept(end), end):
             pass
         db.write(f"DELETE FROM draws WHERE {_UNUSED_DRAWS}")
-        self.limit_size(most_bytes)
+        return self.limit_size(most_bytes)
 
-    def limit_size(self, most_bytes: float) -> None:
-        """It needs no clock, so it goes on while the clock is doubted."""
-        db, any_time = self._db, float("inf")
-        # The latest alerts stay whatever the limit: cards are drawn from them, and they catch duplicates.
-        while self.used_bytes() > most_bytes and (
-            self._drop_raws(LAST_SEQ.read(db) + 1, any_time) or self._drop_alerts(LAST_SEQ.read(db) - _ROWS, any_time)
-        ):
-            pass
+    def limit_size(self, most_bytes: float) -> Removed:
+        """The oldest alerts go first, and those of open incidents last. It needs no clock."""
+        db, removed = self._db, Removed()
+        for evidence in (False, True):
+            after = 0
+            while (excess := self.used_bytes() - most_bytes) > 0:
+                step = min(max(int(excess / _BYTES_AN_ALERT), _FEWEST_ROWS), _MOST_ROWS)
+                if not (after := self._remove_oldest(after, step, evidence, removed)):
+                    break
+        removed.still_over = excess > 0
         if db.value("SELECT count(*) FROM records") > 2 * RECORDS_KEPT.read(db):
             self._drop_records()
         while db.value("PRAGMA freelist_count") > _PAGES:
             with db.transaction():
                 for _ in range(_PAGES):
                     db.run("PRAGMA incremental_vacuum(1)").fetchall()
+        return removed
+
+    def _remove_oldest(self, after: int, most: int, evidence: bool, removed: Removed) -> int:
+        """Returns the last alert that it came to, or zero if there is none."""
+        db = self._db
+        sql = f"SELECT seq FROM alerts WHERE seq > ? AND ({_IS_EVIDENCE}) = ? ORDER BY seq LIMIT ?"
+        seqs: list[int] = [seq for (seq,) in db.run(sql, after, WARM_UP_SEQ.read(db), evidence, most).fetchall()]
+        if not seqs:
+            return 0
+        with db.transaction():
+            whole_alerts, last = raw_alerts.remove(db, seqs), LAST_SEQ.read(db) - _LATEST_KEPT
+            decisions = [(seq,) for seq in seqs if seq <= last]
+            db.write_many("DELETE FROM alerts WHERE seq = ?", decisions)
+        removed.whole_alerts += whole_alerts
+        removed.decisions += len(decisions)
+        removed.evidence |= evidence and bool(whole_alerts or decisions)
+        return seqs[-1]
 
     def _first_kept(self, end: float) -> int:
         """An alert whose time has not been checked yet is never too old."""

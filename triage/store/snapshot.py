@@ -1,5 +1,6 @@
 """A copy of the database in a file without a name, so that a killed process leaves no plain copy behind."""
 
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator
@@ -11,6 +12,11 @@ from typing import IO
 from foundation.errors import InputError
 from triage.store.database import Database, check_format
 from triage.store.integrity import first_fault
+
+
+def folder_for_large_files() -> Path | None:
+    """/tmp is often held in memory. None leaves the choice to TMPDIR."""
+    return Path("/var/tmp") if "TMPDIR" not in os.environ and os.access("/var/tmp", os.W_OK) else None
 
 
 @contextmanager
@@ -38,7 +44,7 @@ def snapshot(database: Database) -> Iterator[IO[bytes]]:
 
 def check_saved(content: IO[bytes], backup: Path) -> None:
     """Raises InputError unless this release can use the database that was saved in the backup."""
-    with _unnamed(None, "mode=ro") as (file, saved):
+    with _unnamed(folder_for_large_files(), "mode=ro") as (file, saved):
         shutil.copyfileobj(content, file)
         empty = not file.tell()
         # These two bytes of the header ask for a write-ahead log, which a file without a name cannot have.

@@ -2,10 +2,11 @@
 
 import fcntl
 import getpass
+import logging
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -14,40 +15,72 @@ from triage.config import Config, site_parser
 from triage.store import FILE, Store
 from triage.store.integrity import hand_over, has_existed
 
+log = logging.getLogger(__name__)
 _LOCK = "lock"
 # Reading every page of a larger file would hold up a command, or the service's start, noticeably.
-# `doctor`, `backup` and the service's daily check read it whatever its size.
-_CHECKED_BY_COMMANDS, _CHECKED_AT_START = 64e6, 1e9
+# `backup` and the service's daily check read it whatever its size.
+_SMALL_BYTES = 32e6
+# The folders whose lock this process holds.
+_held: set[Path] = set()
 
 
-def _open(config: Config, most_bytes: float) -> Store:
-    """It is searched for damage unless it is larger than `most_bytes`."""
-    store = Store(config.state)
+def has_state(config: Config) -> bool:
+    try:
+        return has_existed(config.state / FILE)
+    except OSError as error:
+        raise InputError(f"{config.state}: {error.strerror}. Run this with sudo.") from None
+
+
+def is_older(config: Config) -> bool:
+    """Whether the state has the format of an older release."""
+    if not has_state(config):
+        return False
+    with closing(stored_as_it_is(config)) as store:
+        return store.is_older
+
+
+def _is_small(store: Store) -> bool:
+    return store.path.stat().st_size <= _SMALL_BYTES
+
+
+def _open(config: Config, checked: bool, migrate: bool = False) -> Store:
+    store = Store(config.state, migrate=migrate)
     store.alerts.read_with(lambda: site_parser(config))
-    if store.path.stat().st_size <= most_bytes:
+    if checked and _is_small(store):
         store.check()
     return store
 
 
 def service_store(config: Config) -> Store:
-    """For whatever decides alerts into the state. It is created at the first start."""
-    return _open(config, _CHECKED_AT_START)
+    """For whatever must write. It creates the state, and migrates an older one unless a service is running on it."""
+    store = _open(config, checked=True)
+    if not store.is_older:
+        return store
+    store.close()
+    with nullcontext() if config.state in _held else exclusive(config.state):
+        return _open(config, checked=False, migrate=True)
+
+
+def stored_as_it_is(config: Config, checked: bool = False) -> Store:
+    """For what works on every format: totals, health and backups."""
+    if not has_state(config):
+        raise InputError(f"{config.state}: holds no state yet. Check `state_dir`, or start `wazuh-triage serve` first.")
+    return _open(config, checked)
+
+
+def existing_store(config: Config, checked: bool = True) -> Store:
+    """For commands. An older state is left as it is: they read a copy of it, and a write raises `OlderState`."""
+    store = stored_as_it_is(config, checked)
+    if store.is_older:
+        if not _is_small(store):
+            log.info("The state has not been upgraded yet, so a copy of it is read. Making that takes a while.")
+        store.read_a_migrated_copy()
+    return store
 
 
 def optional_store(config: Config, checked: bool = True) -> Store | None:
     """For commands that also work before the service's first start."""
-    try:
-        if not has_existed(config.state / FILE):
-            return None
-    except OSError as error:
-        raise InputError(f"{config.state}: {error.strerror}. Run this with sudo.") from None
-    return _open(config, _CHECKED_BY_COMMANDS if checked else 0)
-
-
-def existing_store(config: Config, checked: bool = True) -> Store:
-    if store := optional_store(config, checked):
-        return store
-    raise InputError(f"{config.state}: holds no state yet. Check `state_dir`, or start `wazuh-triage serve` first.")
+    return existing_store(config, checked) if has_state(config) else None
 
 
 @contextmanager
@@ -93,7 +126,11 @@ def exclusive(folder: Path) -> Iterator[None]:
         # `is_running` holds the lock for an instant.
         if not any(_take(lock, fcntl.LOCK_EX, pause) for pause in (0, 0.05, 0.2)):
             raise InputError(f"{folder}: wazuh-triage is already running on this state. Stop it first.")
-        yield
+        _held.add(folder)
+        try:
+            yield
+        finally:
+            _held.remove(folder)
     finally:
         os.close(lock)
 

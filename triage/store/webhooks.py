@@ -49,11 +49,8 @@ class WebhookQueue:
     def remove(self, event: int) -> None:
         self._db.write("DELETE FROM webhook_events WHERE id = ?", event)
 
-    def keep_latest(self, receiver: str, most: int) -> int:
-        """Returns how many older events were dropped."""
-        sql = """DELETE FROM webhook_events WHERE receiver = ?1 AND id <= (
-                     SELECT id FROM webhook_events WHERE receiver = ?1 ORDER BY id DESC LIMIT 1 OFFSET ?2)"""
-        return self._db.write(sql, receiver, most).rowcount
+    def holds_more_than(self, receiver: str, count: int) -> bool:
+        return bool(self._db.value("SELECT 1 FROM webhook_events WHERE receiver = ? LIMIT 1 OFFSET ?", receiver, count))
 
     def pending(self) -> int:
         return int(self._db.value("SELECT count(*) FROM webhook_events"))

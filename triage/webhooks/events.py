@@ -24,9 +24,11 @@ from triage.store.periodic import Periodic
 from triage.store.webhooks import Told, WebhookQueue
 from triage.summaries.dashboard import incident_link
 from triage.summaries.details import source_address
+from triage.summaries.findings import findings_of, rule_credits
+from triage.summaries.headline import title
 
 log = logging.getLogger(__name__)
-MOST_OWED, _AT_A_TIME = 10_000, 200
+_AT_A_TIME = 200
 
 
 class EventType(str, Enum):
@@ -68,6 +70,11 @@ class IncidentSummary(Struct, frozen=True, kw_only=True):
     assets: tuple[str, ...]
     alert: AlertSummary
     url: str | None
+    # These have defaults, since an event that release 0.2.0 still owed has none of them.
+    headline: str = ""
+    # The names of the findings that stand against its alerts, and a line for the author of each Sigma rule among them.
+    findings: tuple[str, ...] = ()
+    credits: tuple[str, ...] = ()
 
 
 class Event(Struct, frozen=True, kw_only=True):
@@ -100,21 +107,15 @@ def queue_events(config: Config, store: Store, now: float) -> bool:
                 raise
             except Exception:  # One incident must not hold up the events of all others.
                 log.exception("No webhook event could be made for incident %d", change.incident)
-                tell_of_loss(store, f"No webhook event could be made for incident {change.incident}.", "", now)
+                tell_of_trouble(store, f"No webhook event could be made for incident {change.incident}.", "", now)
         store.outbox.openings.forget_changes(changes[-1])
-        for hook in hooks:
-            if WebhookQueue(store).keep_latest(hook.key, MOST_OWED):
-                loss = (
-                    f"The webhook {label(config, hook)} is {MOST_OWED:,} events behind. The oldest are being dropped."
-                )
-                tell_of_loss(store, loss, hook.key, now)
     return True
 
 
-def tell_of_loss(store: Store, text: str, receiver: str, now: float) -> None:
-    """In the log and in Slack, at most once an hour for each receiver."""
-    told = Periodic(f"webhook loss {receiver}")
-    if told.is_due(store, HOUR, now):
+def tell_of_trouble(store: Store, text: str, subject: str, now: float, every_s: float = HOUR) -> None:
+    """In the log and in Slack, at most so often for each subject."""
+    told = Periodic(f"webhook loss {subject}")
+    if told.is_due(store, every_s, now):
         log.error("%s", text)
         store.outbox.queue_message(Message(f"{text} Cards are not affected."), now)
         told.done(store, now)
@@ -130,25 +131,30 @@ def _queue_change(config: Config, store: Store, change: Change) -> None:
         told = queue.told(incident.id, hook.key)
         # A receiver that has heard of an incident hears the rest, even if its filter has changed.
         wanted = told or ((not hook.match or hook.key in incident.webhooks) and (urgent or not hook.urgent_only))
-        if wanted and (kind := _type_of(told, status.state, urgent)):
+        for kind in _news(told, status.state, urgent) if wanted else ():
             key = told.key if told else f"wazuh-triage-{incident.id}-{int(incident.first)}"
             event = Event(
                 id=str(uuid4()),
                 type=kind,
                 timestamp=utc_stamp(change.time),
                 previous_state=State(told.state) if told else None,
-                by=_analyst(actions, change),
+                by=None if kind is EventType.ESCALATED else _analyst(actions, change),
                 incident=_summary(incident, status, key, incident_link(config.dashboard_url, store, incident)),
             )
-            queue.add(hook.key, incident.id, Told(key, status.state.value, urgent), msgspec.json.encode(event).decode())
+            told = Told(key, status.state.value, urgent)
+            queue.add(hook.key, incident.id, told, msgspec.json.encode(event).decode())
 
 
-def _type_of(told: Told | None, state: State, urgent: bool) -> EventType | None:
+def _news(told: Told | None, state: State, urgent: bool) -> list[EventType]:
     if told is None:
-        return EventType.OPENED if state.is_open else None
+        return [EventType.OPENED] if state.is_open else []
+    news = []
     if told.state != state:
-        return EventType.REOPENED if state.is_open and not State(told.state).is_open else EventType.CHANGED
-    return EventType.ESCALATED if urgent and not told.urgent and state.is_open else None
+        news.append(EventType.REOPENED if state.is_open and not State(told.state).is_open else EventType.CHANGED)
+    # That an incident waits for somebody again says all. That somebody has taken it must not hide an escalation.
+    if urgent and not told.urgent and state.is_open and not (news and state is State.NEW):
+        news.append(EventType.ESCALATED)
+    return news
 
 
 def _analyst(actions: Sequence[Action], change: Change) -> str | None:
@@ -158,7 +164,7 @@ def _analyst(actions: Sequence[Action], change: Change) -> str | None:
 
 def _summary(incident: Incident, status: Status, key: str, link: str) -> IncidentSummary:
     step, cause = incident.primary_step, status.cause
-    shown = step.shown
+    shown, findings = step.shown, [finding for finding in findings_of(incident) if not finding.excuse]
     return IncidentSummary(
         id=incident.id,
         key=key,
@@ -187,4 +193,7 @@ def _summary(incident: Incident, status: Status, key: str, link: str) -> Inciden
             techniques=shown.techniques,
         ),
         url=link or None,
+        headline=title(incident),
+        findings=tuple(dict.fromkeys(finding.name for finding in findings)),
+        credits=tuple(rule_credits(findings)),
     )

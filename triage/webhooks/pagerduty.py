@@ -16,10 +16,14 @@ def _actions(event: Event) -> tuple[str, ...]:
     state = event.incident.state
     if not state.is_open:
         return ("resolve",)
+    # PagerDuty notifies nobody of a trigger while it has the incident open, whoever acknowledged it and wherever.
+    # After a resolve, the same key opens a new one.
+    if event.type is EventType.ESCALATED or (event.type is EventType.CHANGED and state is State.NEW):
+        return ("resolve", "trigger")
     if event.type is EventType.CHANGED:
-        return ("trigger",) if state is State.NEW else ("acknowledge",)
-    # A missed threat opens as confirmed, and pages all the same, because nobody has taken it.
-    return ("trigger", "acknowledge") if state in (State.TAKEN, State.SNOOZED) else ("trigger",)
+        return ("acknowledge",)
+    # Only an analyst's own click shows that somebody is looking. A missed threat opens as confirmed, and pages.
+    return ("trigger", "acknowledge") if event.by and state in (State.TAKEN, State.SNOOZED) else ("trigger",)
 
 
 def _details(incident: IncidentSummary) -> dict[str, Any]:
@@ -30,8 +34,9 @@ def _details(incident: IncidentSummary) -> dict[str, Any]:
         for name, value in msgspec.structs.asdict(alert).items()
         if value and not isinstance(value, tuple)
     }
+    headline = incident.headline or f"{incident.title} on {alert.host}"
     payload = {
-        "summary": inert(f"Incident {incident.id} on {alert.host}: {incident.title}", _LONGEST_SUMMARY),
+        "summary": inert(f"Incident {incident.id}: {headline}", _LONGEST_SUMMARY),
         "source": inert(alert.host, _LONGEST_SOURCE),
         "severity": "critical" if incident.urgent else "warning",
         "timestamp": incident.first_seen,
@@ -39,6 +44,8 @@ def _details(incident: IncidentSummary) -> dict[str, Any]:
         "custom_details": {
             "incident": incident.id,
             "reason": incident.reason,
+            "findings": incident.findings,
+            "credits": [inert(credit, 300) for credit in incident.credits],
             "assets": incident.assets,
             "alert": facts,
         },

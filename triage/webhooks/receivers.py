@@ -7,19 +7,22 @@ from contextlib import suppress
 import msgspec
 
 from foundation.clocks import Pause, back_off
+from foundation.history import DAY
 from foundation.web import NotAccepted
 from triage.config import Config, Secrets, Webhook
 from triage.store import Store
 from triage.store.webhooks import Owed, WebhookQueue
 from triage.webhooks import pagerduty
 from triage.webhooks.destination import Destination
-from triage.webhooks.events import Event, label, tell_of_loss
+from triage.webhooks.events import Event, label, tell_of_trouble
 
 IDLE_S = 0.5
 _LONGEST_WAIT_S = 600
 # After this many failures in a row, health turns bad. After that many, the event itself may be at fault.
 _UNHEALTHY_AFTER, _SUSPECT_AFTER = 3, 8
 _OTHERS_TRIED = 10
+# No event is dropped for its age. With so many owed, people are told.
+_FAR_BEHIND = 1000
 
 
 class Receiver:
@@ -53,6 +56,7 @@ class Sender:
         self._finished: list[int] = []
         # An event that was refused just before the receiver accepted another.
         self._suspect = 0
+        self._behind = ""
 
     @property
     def problem(self) -> str:
@@ -60,11 +64,12 @@ class Sender:
         if missing := self._receiver.missing:
             return f"The webhook {name} needs {' and '.join(missing)} in the environment or in `secrets_file`."
         failing = self._failures >= _UNHEALTHY_AFTER
-        return f"The webhook {name} does not accept events: {self._cause}. They are kept." if failing else ""
+        return f"The webhook {name} does not accept events: {self._cause}. They are kept." if failing else self._behind
 
     def step(self) -> float:
         """Send at most one event. Returns the seconds until another may be due. Trouble with the disk is raised."""
         self._remove_finished()
+        self._note_backlog()
         if wait := self._pause.left(self._clock()):
             return wait
         owed = self._queue.oldest(self._key)
@@ -78,6 +83,12 @@ class Sender:
             self._failures = 0
         self._remove_finished()
         return 0
+
+    def _note_backlog(self) -> None:
+        behind = f"The webhook {self._receiver.label} is more than {_FAR_BEHIND:,} events behind."
+        self._behind = behind if self._queue.holds_more_than(self._key, _FAR_BEHIND) else ""
+        if self._behind:
+            tell_of_trouble(self._store, f"{self._behind} They are kept.", f"backlog {self._key}", self._clock(), DAY)
 
     def _send(self, owed: Owed) -> None:
         self._receiver.send(owed.body, self._clock())
@@ -95,7 +106,7 @@ class Sender:
         refused = 400 <= error.status <= 500 and error.status not in (408, 429)
         if refused and self._suspect == owed.id:
             loss = f"The webhook {self._receiver.label} refuses an event of incident {owed.incident} ({error})."
-            tell_of_loss(self._store, f"{loss} It was dropped.", self._key, now)
+            tell_of_trouble(self._store, f"{loss} It was dropped.", self._key, now)
             self._finished.append(owed.id)
             self._failures = 0
         elif refused and self._failures >= _SUSPECT_AFTER and self._accepts_another(owed):

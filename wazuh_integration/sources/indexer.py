@@ -3,6 +3,9 @@
 An alert carries the time at which it was raised, and may reach the indexer hours later, so "newer than the last one"
 would miss it. Instead, time is cut into slots of ten minutes, and the source remembers how many alerts it has read in
 each. One small query gives the indexer's own counts, and only a slot whose count has changed is read again.
+
+Slots are kept for a week. For three months before that there is a count for each day, which shows that an alert came
+even later, so that people can be told.
 """
 
 import queue
@@ -15,11 +18,11 @@ import msgspec
 
 from wazuh_integration.sources.opensearch import Document, Indexer, IndexerError
 
-_SLOT_MS = 600_000
-# How late an alert may be: a day, and enough more to cover the time until somebody restarts a stalled Filebeat.
-_LATE_MS = 26 * 3_600_000
-# Most polls look at the overlap only. One in so many looks at the whole day.
-_POLLS_BETWEEN_SWEEPS = 6
+_SLOT_MS, _DAY_MS = 600_000, 86_400_000
+# How late an alert may be: a week, since a Filebeat that stalls on a Friday may not be restarted until after a holiday.
+_LATE_MS, _COUNTED_MS = 7 * _DAY_MS + 12 * _SLOT_MS, 90 * _DAY_MS
+# Most polls look at the overlap only. One in so many looks at the whole week, and fewer still at the days before.
+_POLLS_BETWEEN_SWEEPS, _POLLS_BETWEEN_COUNTS = 6, 60
 # Time has moved on only when so many slots say so. A few could come from a clock that was wrong for a while.
 _AGREEING_SLOTS = 12
 # Nearly all new alerts are in the last seconds of a slot, so those are tried first.
@@ -32,6 +35,8 @@ class Position(msgspec.Struct):
     floor_ms: int
     # How many alerts have been read in each slot, by the slot's start divided by its length.
     counts: dict[int, int]
+    # How many alerts before the floor are accounted for, by the day's number. None until they have been counted.
+    earlier: dict[int, int] | None = None
 
 
 class _Slot:
@@ -59,8 +64,13 @@ class IndexerSource:
         overlap_s: float,
         position: str = "",
         clock: Callable[[], float] = time.time,
+        missed: Callable[[dict[int, int]], None] = lambda days: None,
     ) -> None:
-        """Until the indexer has first answered, the position is only a time in milliseconds."""
+        """Until the indexer has first answered, the position is only a time in milliseconds.
+
+        `missed` is given the number of alerts that came too late to be read, by the start of their day.
+        """
+        self._missed, self._polls = missed, 0
         self._indexer, self._poll_s, self._overlap_ms, self._clock = indexer, poll_s, int(overlap_s * 1000), clock
         self._late_ms = max(_LATE_MS, self._overlap_ms)
         stored = msgspec.json.decode(position or "null", type=Position | int | None)
@@ -109,7 +119,7 @@ class IndexerSource:
         if not at.counts:
             # Without any alerts to go by, the floor came from the clock alone, which may have been ahead.
             at.floor_ms = min(at.floor_ms, _start_of_slot(now_ms - self._late_ms))
-        # If this poll fails, the next one looks at the whole day.
+        # If this poll fails, the next one looks at the whole week.
         remaining, self._polls_until_sweep = self._polls_until_sweep or _POLLS_BETWEEN_SWEEPS, 0
         since_ms = at.floor_ms
         if remaining < _POLLS_BETWEEN_SWEEPS and (past := _past_slots(at, now_ms)):
@@ -120,6 +130,20 @@ class IndexerSource:
                 self._forget_old_slots(at, min(now_ms, start_ms))
                 yield [], _encoded(at)
         self._polls_until_sweep = remaining - 1
+        self._polls += 1
+        if self._polls % _POLLS_BETWEEN_COUNTS == 1:
+            self._count_earlier_days(at)
+            yield [], _encoded(at)
+
+    def _count_earlier_days(self, at: Position) -> None:
+        """A count never falls, so an old index that is closed and opened again is no news."""
+        first_day = max(at.floor_ms - _COUNTED_MS, 0) // _DAY_MS
+        counts = self._indexer.counts(first_day * _DAY_MS, _DAY_MS, at.floor_ms)
+        found = {start_ms // _DAY_MS: count for start_ms, count in counts.items()}
+        known = found if at.earlier is None else at.earlier
+        if grown := {day: count for day, count in found.items() if count > known.get(day, 0)}:
+            self._missed({day * _DAY_MS: count - known.get(day, 0) for day, count in grown.items()})
+        at.earlier = {day: count for day, count in (known | grown).items() if day >= first_day}
 
     def _now_ms(self) -> int:
         return int(self._clock() * 1000)
@@ -164,7 +188,10 @@ class IndexerSource:
     def _forget_old_slots(self, at: Position, read_up_to_ms: int) -> None:
         if len(past := _past_slots(at, read_up_to_ms)) >= _AGREEING_SLOTS:
             at.floor_ms = max(at.floor_ms, _start_of_slot(past[-_AGREEING_SLOTS] * _SLOT_MS - self._late_ms))
-            at.counts = {number: count for number, count in at.counts.items() if number * _SLOT_MS >= at.floor_ms}
+            for number in (number for number in past if number * _SLOT_MS < at.floor_ms):
+                count, day = at.counts.pop(number), number * _SLOT_MS // _DAY_MS
+                if at.earlier is not None:
+                    at.earlier[day] = at.earlier.get(day, 0) + count
         for number in list(self._slots)[:-2]:
             if number not in at.counts or sum(len(slot.read) for slot in self._slots.values()) > _MOST_REMEMBERED:
                 del self._slots[number]

@@ -75,10 +75,10 @@ class Indexer:
         if username:
             self._headers["Authorization"] = f"Basic {b64encode(f'{username}:{password}'.encode()).decode()}"
 
-    def counts(self, since_ms: int, interval_ms: int) -> dict[int, int]:
+    def counts(self, since_ms: int, interval_ms: int, until_ms: int | None = None) -> dict[int, int]:
         """The number of alerts in each interval that has any, by the interval's start, oldest first."""
         histogram = {"field": _TIME, "fixed_interval": f"{interval_ms}ms", "min_doc_count": 1}
-        answer = self._search(query=_between(since_ms), size=0, aggs={"times": {"date_histogram": histogram}})
+        answer = self._search(query=_between(since_ms, until_ms), size=0, aggs={"times": {"date_histogram": histogram}})
         if "aggregations" not in answer and _part(answer, int, "_shards", "total") == 0:
             return {}
         buckets = _part(answer, list[_Bucket], "aggregations", "times", "buckets")

@@ -33,7 +33,7 @@ def test_rejected_lines_are_told_at_once_then_hourly_and_make_health_bad_for_a_w
         clock.now += seconds
         bench.feed([b"not an alert"] * lines)
         rejections.report(clock.now)
-        return [entry.body for entry in bench.store.outbox.posts("", 9)]
+        return [entry.body for entry in bench.store.outbox.posts("", 2e9, 9)]
 
     assert (messages_after(0, 0), rejections.problem) == ([], "")
     assert "rejected 2 alerts" in messages_after(1, 2)[0]

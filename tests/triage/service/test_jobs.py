@@ -119,6 +119,18 @@ def test_retention_catches_up_a_day_after_a_long_outage_even_across_restarts(tmp
         assert machine.rows() == expected
 
 
+def test_the_leads_hear_once_that_the_size_limit_removes_alerts_and_health_is_bad(tmp_path, caplog):
+    machine = Machine(tmp_path, retention={"max_gb": 0.0001}, slack={"leads": ["U1"]})
+    messages = []
+    machine.store.outbox.queue_message = lambda message, *_, **__: messages.append(message)
+    machine.run(HOUR, step=300)
+    assert [(message.title, message.mentions) for message in messages] == [
+        ("The state of wazuh-triage has reached `retention.max_gb` (0.0001 GB)", ("U1",))
+    ]
+    assert "`retention.max_gb`" in machine.jobs.problems[0]
+    assert "`retention.max_gb`" in caplog.text
+
+
 def test_the_daily_check_finds_damage_in_a_page_that_nothing_reads(tmp_path):
     machine = Machine(tmp_path)
     damage_page(Store(machine.site.config.state), "alerts_by_id")

@@ -42,7 +42,7 @@ def test_every_command_detects_damage_and_names_the_way_back(bench, tmp_path, da
 
 
 def test_damage_in_a_file_too_large_to_check_is_named_when_it_is_met(bench, monkeypatch):
-    monkeypatch.setattr("triage.store.state._CHECKED_BY_COMMANDS", 0)
+    monkeypatch.setattr("triage.store.state._SMALL_BYTES", 0)
     damage_page(bench.store, "rejected")
     assert "wazuh-triage restore" in cli("rejected", "--config", bench.config_file, fails=True)
 

@@ -4,8 +4,9 @@ import time
 import pytest
 
 from tests.full_site import full_site, rows_by_table
-from tests.support import T0, WEB, novel, pc, separate_incidents
+from tests.support import T0, WEB, novel, pc, separate_incidents, trifle
 from triage.incidents.labels import labelled_incidents
+from triage.store import retention
 from triage.store.draws import Draws
 from triage.store.retention import RECORDS_KEPT
 from triage.synthetic import alerts
@@ -15,16 +16,16 @@ DAY, YEAR = 86400, 365 * 86400
 
 
 def test_retention_bounds_the_disk_and_keeps_verdicts(bench):
-    def bulky(n):
-        body = alerts.windows_logon(f"user{n % 50}", f"10.1.{n % 200}.7", 3) | {"full_log": os.urandom(3000).hex()}
-        return raised(body, pc(n % 50), T0 + n)
+    def logon(n):
+        return raised(alerts.windows_logon(f"user{n % 50}", f"10.1.{n % 200}.7", 3), pc(n % 50), T0 + n)
 
     empty = bench.store.retention.used_bytes()
-    bench.judge(bench.feed(map(bulky, range(8000)), 100)[0].incident, "threat")
-    assert bench.store.retention.used_bytes() - empty < 8000 * 2048
+    bench.feed([*separate_incidents(1), *separate_incidents(1, T0 + 1), *map(logon, range(3998))], 100)
+    bench.judge(1, "threat")
+    assert bench.store.retention.used_bytes() - empty < 4000 * 1000
     bench.store.retention.prune(T0 + 8 * DAY, 7, 90, 1e9)
     assert bench.store.alerts.raw_line(1) is None
-    assert bench.store.retention.used_bytes() - empty < 8000 * 500
+    assert bench.store.retention.used_bytes() - empty < 4000 * 600
     assert bench.store.alerts.get(1).forwarded
 
     samples = len(labelled_incidents(bench.store)[0].samples)
@@ -32,7 +33,7 @@ def test_retention_bounds_the_disk_and_keeps_verdicts(bench):
     assert bench.store.alerts.get(1) is None
     assert len(labelled_incidents(bench.store)[0].samples) == samples > 1
     assert bench.card(1).status[-1].startswith("Threat")
-    assert bench.one(novel(1), time=time.time()).seq == 8001
+    assert bench.one(novel(1), time=time.time()).seq == 4001
 
 
 def test_no_table_keeps_anything_for_good_but_what_people_decided_and_what_is_owed(tmp_path, slack):
@@ -59,16 +60,49 @@ def test_no_table_keeps_anything_for_good_but_what_people_decided_and_what_is_ow
     assert list(Draws(store).weights().values()) == [10]
 
 
-def test_the_size_limit_drops_raw_alerts_first(bench):
-    bench.feed([raised(novel(1) | {"full_log": os.urandom(700).hex()}, WEB, T0 + n) for n in range(3000)], 10)
-    limit = bench.store.retention.used_bytes() * 0.7
-    bench.store.retention.prune(T0, 7, 90, limit)
-    assert bench.store.retention.used_bytes() <= limit
-    assert (
-        bool(bench.store.alerts.raw_line(1)),
-        bool(bench.store.alerts.raw_line(3000)),
-        bool(bench.store.alerts.get(1)),
-    ) == (False, True, True)
+@pytest.fixture
+def crowded(bench, monkeypatch):
+    """Alerts 1 and 2 open incidents, of which the second is closed. The other 998 are listed or suppressed."""
+    monkeypatch.setattr(retention, "_LATEST_KEPT", 50)
+    others = (raised(trifle(1) | {"full_log": os.urandom(500).hex()}, WEB, T0 + n) for n in range(998))
+    bench.judge(bench.feed([*separate_incidents(2), *others], 100)[1].incident, "false_alarm")
+    return bench.store
+
+
+def held(store):
+    return [seq for seq in range(1, 1001) if store.alerts.raw_line(seq)]
+
+
+@pytest.mark.parametrize("share", [0.9, 0.7])
+def test_the_size_limit_removes_the_oldest_first_and_spares_open_incidents(crowded, share):
+    limit = crowded.retention.used_bytes() * share
+    removed = crowded.retention.prune(T0, 7, 90, limit)
+    assert limit * 0.9 < crowded.retention.used_bytes() <= limit
+    left = [1, *range(removed.decisions + 2, 1001)]
+    assert held(crowded) == [decision.seq for decision in crowded.alerts.from_seq(0)] == left
+    assert crowded.alerts.whole(crowded.alerts.get(1)).alert.event.command
+    assert (removed.whole_alerts, removed.evidence, removed.still_over) == (removed.decisions, False, False)
+
+
+def test_old_decisions_that_alone_pass_the_limit_cost_no_fresh_alert(crowded):
+    crowded.write("DELETE FROM raws WHERE last_seq <= 900")
+    removed = crowded.retention.limit_size(crowded.retention.used_bytes() - 50_000)
+    assert (held(crowded), removed.whole_alerts) == (list(range(901, 1001)), 0)
+    assert 100 < removed.decisions < 900
+
+
+def test_evidence_goes_too_if_nothing_else_is_left(crowded):
+    removed = crowded.retention.limit_size(1000)
+    assert (held(crowded), removed.evidence, removed.still_over) == ([], True, True)
+    assert [decision.seq for decision in crowded.alerts.from_seq(0)] == list(range(951, 1001))
+
+
+@pytest.mark.parametrize("size", [3000, 30_000])
+def test_an_alert_within_wazuhs_size_limit_is_kept_whole_though_it_comes_alone(bench, size):
+    line = raised(alerts.sudo("eve", f"/bin/echo {os.urandom(size // 2).hex()} && curl evil.invalid"), WEB, T0)
+    (decision,) = bench.feed([line])
+    assert bench.store.alerts.raw_line(decision.seq) == line.strip()
+    assert bench.store.alerts.whole(bench.store.alerts.get(decision.seq)).alert.event == decision.alert.event
 
 
 def test_rules_and_hosts_go_with_their_last_alert(bench):

@@ -80,6 +80,7 @@ def test_a_url_alone_gets_each_change_of_state_in_order_and_no_note(tmp_path, re
         "false_alarm",
     )
     assert closing["incident"]["alert"]["host"] == "pc-0"
+    assert "pc-0" in closing["incident"]["headline"]
     assert "Musterfrau" not in json.dumps(receiver.events)
     assert "webhook-signature" not in receiver.requests[0][0]
 
@@ -110,6 +111,44 @@ def test_pagerduty_is_triggered_acknowledged_and_resolved_under_one_key(tmp_path
     assert [event["event_action"] for event in receiver.events] == ["trigger", "acknowledge", "resolve", "trigger"]
     assert len({event["dedup_key"] for event in receiver.events}) == 1
     assert receiver.events[0]["payload"]["severity"] == "critical"
+
+
+def pages(receiver):
+    """What PagerDuty makes of the events: the severity of each page, and the state in which it is left."""
+    paged, state = [], "resolve"
+    for event in receiver.events:
+        if event["event_action"] == "trigger" and state == "resolve":
+            paged, state = [*paged, event["payload"]["severity"]], "trigger"
+        elif event["event_action"] != "trigger" and state != "resolve":
+            state = event["event_action"]
+    return paged, state
+
+
+@pytest.mark.parametrize("answer", [None, ("take", ""), ("snooze", "4")])
+@pytest.mark.parametrize("sent_between", [True, False])
+def test_an_escalation_pages_again_whatever_was_answered(tmp_path, receiver, monkeypatch, answer, sent_between):
+    monkeypatch.setenv("PAGERDUTY_ROUTING_KEY", ROUTING_KEY)
+    site = Site(tmp_path, {"format": "pagerduty", "url": f"{receiver.url}/v2/enqueue"})
+    site.feed(separate_incidents(1))
+    site.send()
+    if answer:
+        site.act(*answer)
+    if sent_between:
+        site.send()
+    new_stage(site)
+    site.send()
+    paged, state = pages(receiver)
+    assert (paged[0], paged[-1], state) == ("warning", "critical", "trigger")
+
+
+def test_an_incident_that_is_released_pages_again(tmp_path, receiver, monkeypatch):
+    monkeypatch.setenv("PAGERDUTY_ROUTING_KEY", ROUTING_KEY)
+    site = Site(tmp_path, {"format": "pagerduty", "url": f"{receiver.url}/v2/enqueue"})
+    site.feed(separate_incidents(1))
+    site.act("take")
+    site.act("release")
+    site.send()
+    assert pages(receiver) == (["warning", "warning"], "trigger")
 
 
 def test_a_filter_lets_an_incident_through_from_the_moment_it_matches(tmp_path, receiver):
@@ -172,7 +211,7 @@ def test_an_event_that_alone_is_refused_is_dropped_and_slack_is_told(tmp_path, r
     site.feed(separate_incidents(3))
     site.send()
     assert [event[0] for event in told(receiver)] == [2, 3]
-    assert "tickets refuses an event of incident 1" in site.store.outbox.posts("", 1)[0].body
+    assert "tickets refuses an event of incident 1" in site.store.outbox.posts("", site.clock(), 1)[0].body
 
 
 def test_an_event_that_cannot_be_made_holds_up_no_other(tmp_path, receiver, monkeypatch):
@@ -181,16 +220,24 @@ def test_an_event_that_cannot_be_made_holds_up_no_other(tmp_path, receiver, monk
     site.feed(separate_incidents(2))
     site.send()
     assert told(receiver) == [(2, "opened", "new")]
-    assert "for incident 1" in site.store.outbox.posts("", 1)[0].body
+    assert "for incident 1" in site.store.outbox.posts("", site.clock(), 1)[0].body
 
 
-def test_a_dead_receivers_queue_is_bounded(tmp_path, receiver, monkeypatch):
-    monkeypatch.setattr(webhook_events, "MOST_OWED", 2)
-    site = Site(tmp_path, {"url": receiver.url})
-    site.feed(separate_incidents(5))
-    site.send()
-    assert [event[0] for event in told(receiver)] == [4, 5]
-    assert "being dropped" in site.store.outbox.posts("", 1)[0].body
+def test_a_receiver_that_is_far_behind_loses_no_event_and_people_are_told(tmp_path, receiver):
+    site = Site(tmp_path, {"url": receiver.url, "name": "tickets"})
+    site.feed(separate_incidents(1))
+    site.send(0)
+    queue, key = WebhookQueue(site.store), site.config.webhooks[0].key
+    first = queue.oldest(key)
+    with site.store.transaction():
+        for _ in range(10_000):
+            queue.add(key, 1, queue.told(1, key), first.body)
+    site.act("take")
+    site.send(0)
+    assert (queue.pending(), queue.oldest(key)) == (10_002, first)
+    site.senders[0].step()
+    assert site.senders[0].problem == "The webhook tickets is more than 1,000 events behind."
+    assert "events behind. They are kept." in str(site.store.outbox.posts("", site.clock(), 9))
 
 
 def test_on_a_full_disk_an_event_is_sent_once(tmp_path, receiver):

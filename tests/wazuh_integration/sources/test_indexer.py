@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import islice
+from math import inf
 
 import pytest
 
@@ -21,10 +22,11 @@ class Index:
         self.documents = sorted(self.documents + added, key=lambda document: document.ms)
         return [document.id for document in added]
 
-    def counts(self, since_ms, interval_ms):
+    def counts(self, since_ms, interval_ms, until_ms=inf):
         if self.failing:
             raise IndexerError("down")
-        return dict(Counter(each.ms - each.ms % interval_ms for each in self.documents if each.ms >= since_ms))
+        times = (each.ms for each in self.documents if since_ms <= each.ms < until_ms)
+        return dict(Counter(ms - ms % interval_ms for ms in times))
 
     def latest(self):
         return self.documents[::-1][:1000]
@@ -44,10 +46,11 @@ class Reader:
     def __init__(self, now=T0, position=""):
         self.index, self.clock, self.position = Index(), Clock(now), position
         self.index.add(*(T0 - 11 * MINUTE - n * 2 * MINUTE for n in range(2160)))
+        self.missed = []
         self.restart()
 
     def restart(self):
-        self.source = IndexerSource(self.index, 10, 600, self.position, self.clock)
+        self.source = IndexerSource(self.index, 10, 600, self.position, self.clock, self.missed.append)
 
     def polls(self, count=1, pages=None):
         read = []
@@ -63,7 +66,7 @@ def test_a_first_start_reads_the_overlap_and_nothing_older():
     assert reader.polls(7) == [recent]
 
 
-@pytest.mark.parametrize("late", [11 * MINUTE, 3 * HOUR, DAY])
+@pytest.mark.parametrize("late", [11 * MINUTE, 3 * HOUR, 31 * HOUR, 7 * DAY])
 @pytest.mark.parametrize("restarted", [False, True])
 def test_a_late_alert_is_found_without_reading_the_day_again(late, restarted):
     reader = Reader()
@@ -78,8 +81,27 @@ def test_a_late_alert_is_found_without_reading_the_day_again(late, restarted):
     assert reader.index.listed == 0
     (added,) = reader.index.add(reader.clock.now - late)
     assert added in reader.polls(6)
-    assert reader.index.listed <= 4
-    assert len(reader.position) < 2500
+    assert reader.index.listed <= 6
+    assert len(reader.position) < 15_000
+
+
+@pytest.mark.parametrize("restarted", [False, True])
+def test_people_are_told_once_of_alerts_that_come_more_than_a_week_late(restarted):
+    reader = Reader()
+    reader.polls()
+    for _ in range(12):
+        reader.clock.now += DAY
+        reader.index.add(*(reader.clock.now - n * HOUR for n in range(20)))
+        reader.restart()
+        assert len(reader.polls()) == 20
+    assert reader.missed == []
+    reader.index.add(T0 + HOUR, T0 + 2 * HOUR, T0 - 30 * DAY)
+    if restarted:
+        reader.restart()
+    assert reader.polls(60) == []
+    reader.restart()
+    reader.polls()
+    assert reader.missed == [{T0 * 1000: 2, (T0 - 30 * DAY) * 1000: 1}]
 
 
 def test_a_stop_between_two_pages_loses_nothing():
