@@ -8,12 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.tables import arguments, print_machine, print_table
-from rules.attack_kinds import AttackKinds
-from slack_bot.terminal import as_text
-from triage.messages import Card
 from triage.privacy.disclosure import disclose
 from triage.records import Incident
-from triage.summaries.details import fields, next_step
+from triage.summaries.details import fields
+from triage.summaries.text import inert
 from wazuh_integration.addresses import address
 from wazuh_integration.alert import Alert, leaves
 from wazuh_integration.parser import parse
@@ -22,14 +20,12 @@ from wazuh_integration.parser import parse
 _SOURCE_FIELD = re.compile(
     r"(src|source|client|remote|rem|caller|actor)[_. ]?(ip|addr)[a-z_]*$|\.(src|ipAddress)$", re.I
 )
-_KINDS = AttackKinds()
 
 
 def card_text(alert: Alert) -> str:
-    shown = disclose(alert, kind=_KINDS.of(alert.rule, (), alert.event))
+    """The fields in its thread."""
     incident = Incident(1, alert.time, alert.time, host_count=1)
-    card = Card(1, shown.description, "", tuple(fields(incident, shown)), (), (), next_step(_KINDS, shown), (), ())
-    return as_text(card)
+    return "\n".join(inert(f"{label}: {value}", 600) for label, value in fields(incident, disclose(alert)))
 
 
 def source_addresses(alert: Alert) -> set[str]:

@@ -1,13 +1,15 @@
 """Block Kit for cards, messages, the Home tab and forms.
 
-Text from alerts is always `plain_text`, which takes no markup. Markup is used only for mentions, for links to cards,
-and for what an analyst typed, which is escaped first.
+Text from alerts is always `plain_text` or a piece of rich text, neither of which is read as markup. Markup is used
+only for mentions, for links to cards, and for what an analyst typed, which is escaped first.
 """
 
 import json
 from collections.abc import Callable, Sequence
+from itertools import count
 from typing import Any
 
+from slack_bot.payloads import MENU
 from triage.messages import MAX_SIZE, Button, Call, Card, Field, Form, Item, Link, Message
 from triage.summaries.text import inert, mentions, notification, with_links
 
@@ -16,7 +18,9 @@ Block = dict[str, Any]
 _HOME_SIZE = 10_500
 # The last blocks hold a card's status and buttons, or the way to a list's next page.
 _KEPT = 3
-_MOST_BLOCKS, _MOST_HOME_BLOCKS, _FIELDS_A_SECTION, _LONGEST_HEADER = 50, 100, 10, 150
+_MOST_BLOCKS, _MOST_HOME_BLOCKS, _LONGEST_HEADER, _MOST_IN_A_MENU = 50, 100, 150, 25
+# Slack clears the choice in a menu only if its block gets a new id.
+_drawings = count(1)
 
 
 def _plain(text: str, most: int) -> Block:
@@ -68,17 +72,6 @@ def _fitted(draw: Callable[[int], list[Block]], size: int = MAX_SIZE) -> list[Bl
     return blocks
 
 
-def _lines(heading: str, lines: tuple[str, ...], most: int) -> Block:
-    body = "\n".join(f"• {inert(' '.join(line.split()), most)}" for line in lines)
-    return {"type": "section", "text": {"type": "plain_text", "text": f"{heading}\n{body}"[:3000], "emoji": False}}
-
-
-def _fields(card: Card, most: int) -> list[Block]:
-    fields = [_plain(f"{label}: {' '.join(value.split())}", most) for label, value in card.fields]
-    starts = range(0, len(fields), _FIELDS_A_SECTION)
-    return [{"type": "section", "fields": fields[start : start + _FIELDS_A_SECTION]} for start in starts]
-
-
 def _calls(calls: Sequence[Call]) -> list[Block]:
     lines = [f"{call.label}: {members}" for call in calls if (members := mentions(call.members))]
     return [{"type": "section", "text": _markup("\n".join(lines))}] if lines else []
@@ -93,34 +86,61 @@ def _typed(text: str, most: int) -> Block:
     return {"type": "section", "text": _markup(with_links(text, most))}
 
 
+def _piece(text: str, most: int, end: str = "") -> Block:
+    return {"type": "text", "text": inert(" ".join(text.split()), most) + end}
+
+
+def _labelled(label: str, text: str, most: int) -> list[Block]:
+    return [{"type": "text", "text": f"{label}: ", "style": {"bold": True}}, _piece(text, most, "\n")]
+
+
+def _paragraph(kind: str, pieces: list[Block]) -> list[Block]:
+    """Each line ends with a line break, which the last must lose."""
+    if not pieces:
+        return []
+    return [{"type": kind, "elements": [*pieces[:-1], pieces[-1] | {"text": pieces[-1]["text"].rstrip()}]}]
+
+
+def _body(card: Card, most: int) -> Block:
+    """Every card has this block, since Slack may refuse an edit that takes rich text away."""
+    lines = [_piece(line, most, "\n") for line in (*card.reasons, *card.extent)]
+    lines += _labelled("Next", card.next_step, most) if card.next_step else []
+    evidence = _paragraph("rich_text_preformatted", [_piece(line, most, "\n") for line in card.evidence])
+    return {"type": "rich_text", "elements": [*evidence, *_paragraph("rich_text_section", lines)]}
+
+
+def _answers(card: Card) -> list[Block]:
+    options = [
+        {"text": _plain(entry.label, 75), "value": f"{card.incident} {entry.action} {entry.value}"}
+        for entry in card.menu[:_MOST_IN_A_MENU]
+    ]
+    menu = {"type": "static_select", "action_id": MENU, "placeholder": _plain("More", 24), "options": options}
+    elements = [*map(_button, card.buttons), *([menu] if options else [])]
+    return [{"type": "actions", "block_id": f"answers {next(_drawings)}", "elements": elements}] if elements else []
+
+
 def card_payload(card: Card, clicks: bool, plainer: bool = False) -> dict[str, Any]:
-    rows = [_usable(row, clicks) for row in (card.buttons, card.more_buttons)]
+    answers = _answers(card) if clicks else []
+    fits_a_header = len(inert(card.headline, 2 * _LONGEST_HEADER)) <= _LONGEST_HEADER
 
     def draw(most: int) -> list[Block]:
         return [
-            _header(card.title),
-            *([_section(card.title, most)] if len(card.title) > _LONGEST_HEADER else []),
+            _header(card.headline) if fits_a_header else _section(card.headline, max(most, 300)),
             *_context([_plain(card.summary, 300)]),
+            _body(card, most),
             *_calls(card.calls),
-            *_fields(card, most),
-            *(_lines(heading, lines, most) for heading, lines in card.lists),
-            *_links(card.links),
-            *([_section(f"Next: {card.next_step}", most)] if card.next_step else []),
-            *(_typed(note, most) for note in card.notes),
+            *([_typed(card.note, most)] if card.note else []),
             *_context([_plain(line, most) for line in card.status]),
-            *(block for row in rows for block in _actions(row)),
+            *answers,
         ]
 
-    headline = f"{card.title[:150]} | {card.fields[0][1]}" if card.fields else card.title
-    headline = f"{card.urgency}: {headline}" if card.urgency else headline
     if plainer:
-        buttons = tuple(button for row in rows for button in row if not button.url)
-        text = f"{headline[:250]}\n{card.summary}\n{' '.join(card.status[-1:])}"
-        blocks = [_section(text, 500), *_calls(card.calls), *_actions(buttons)]
+        text = "\n".join([card.headline[:300], card.summary, *card.reasons[:1], *card.status[-1:]])
+        blocks = [_section(text, 1000), *_calls(card.calls), *answers]
     else:
         blocks = _fitted(draw)
     called = mentions(tuple(member for call in card.calls for member in call.members))
-    return {"text": f"{notification(f'Incident {card.incident}: {headline}')} {called}".strip(), "blocks": blocks}
+    return {"text": f"{notification(f'Incident {card.incident}: {card.headline}')} {called}".strip(), "blocks": blocks}
 
 
 def _item(item: Item, clicks: bool, most: int) -> list[Block]:
@@ -143,7 +163,8 @@ def message_payload(message: Message, clicks: bool, plainer: bool = False) -> di
 
     def draw(most: int) -> list[Block]:
         called = [{"type": "section", "text": _markup(calls)}] if calls else []
-        return [_section(message.title, max(most, 300)), *called, *_items(message, clicks, most)][:_MOST_BLOCKS]
+        body = [*_items(message, clicks, most), *_links(message.links)]
+        return [_section(message.title, max(most, 300)), *called, *body][:_MOST_BLOCKS]
 
     text = f"{calls} {notification(message.title)}".strip()
     if plainer:

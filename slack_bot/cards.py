@@ -2,132 +2,115 @@
 
 import time
 from collections.abc import Callable, Iterator
-from datetime import datetime
-from importlib import import_module
 
+from slack_bot.card_details import CardDetails, note_line, notes_among
 from slack_bot.memory import ON_A_CARD, Memory
 from triage.config import Config
-from triage.engine.explain import Reasons
 from triage.engine.site import Site
 from triage.incidents.life_cycle import State, Status, status_of
 from triage.incidents.on_call import on_call
 from triage.incidents.verdicts import active_verdicts, current, is_disputed
-from triage.messages import Additions, Button, Call, Card
-from triage.phrases import VERDICT_NAMES, counted, duration, minute, moment, person, some
-from triage.reasons import plain_reason
-from triage.records import Action, Incident
+from triage.messages import Button, Call, Card
+from triage.phrases import VERDICT_NAMES, counted, duration, minute, person, shortened, some
+from triage.records import Action, Incident, Step, Strength
+from triage.responses.cards import additions
 from triage.store import Store
-from triage.store.missed_threats import MissedThreats
 from triage.store.queue import Queue
-from triage.summaries.buttons import evidence_button, verdict_buttons, work_buttons
-from triage.summaries.dashboard import incident_link
-from triage.summaries.details import fields, next_step, timeline
+from triage.summaries.buttons import answers, details_button
+from triage.summaries.evidence import evidence
+from triage.summaries.findings import findings_in, next_step
+from triage.summaries.headline import deed_in, different_steps, title
+from triage.summaries.reasoning import why_odd
 
 LATE_S = 900
-_NOTES_ON_A_CARD, _MOST_OWNERS = 3, 3
+# A card names this many things that were done, and this many hosts. Its thread has the others.
+_MOST_DEEDS, _MOST_HOSTS, _LONGEST_DEED = 3, 5, 60
 
 
-def notes_among(actions: list[Action]) -> list[Action]:
-    return [action for action in actions if action.kind in ("note", "resolve") and action.text]
+def shown_on_card(incident: Incident) -> Callable[[int], bool]:
+    """Says by an alert's `seq` whether the card itself tells of that alert, so that it needs no notice."""
+    steps = different_steps(incident)
+    if len(steps) <= _MOST_DEEDS and incident.host_count <= _MOST_HOSTS and incident.count <= 20:
+        return lambda seq: seq <= incident.last_seq
+    return {step.seq for step in _named(steps)}.__contains__
 
 
-def note_line(note: Action) -> str:
-    return f"{'Closing note' if note.kind == 'resolve' else 'Note'} by {person(note.name)}: {note.text}"
+def _named(steps: list[Step]) -> list[Step]:
+    """The step of the headline, and the gravest others that called for a person."""
+    serious = [step for step in steps[1:] if findings_in(step)[0].strength >= Strength.SERIOUS]
+    return [steps[0], *serious][:_MOST_DEEDS]
 
 
-def _urgency(incident: Incident) -> str:
-    if not incident.is_urgent:
-        return ""
-    core = [name for name, is_core in incident.assets.items() if is_core]
-    return f"URGENT, core asset {some(core, most=2)[:80]}" if core else "URGENT"
+def _extent(incident: Incident, steps: list[Step]) -> Iterator[str]:
+    first, *others = _named(steps)
+    if others:
+        deeds = [_further_deed(step, first) for step in others]
+        rest = len(steps) - 1 - len(others)
+        yield f"Also: {'; '.join(deeds)}" + (f"; {rest} more in the thread" if rest else "")
+    if incident.host_count > 1:
+        yield f"Hosts: {some(list(dict.fromkeys(incident.hosts.values())), incident.host_count, _MOST_HOSTS)}"
+
+
+def _further_deed(step: Step, first: Step) -> str:
+    deed = deed_in(step)
+    who = "" if deed.who == deed_in(first).who else deed.who
+    # A clause that explains a tool is left to the thread.
+    return shortened(f"{who} {deed.what.partition(', ')[0]}", _LONGEST_DEED)
 
 
 class Cards:
     def __init__(self, config: Config, store: Store, site: Site, clock: Callable[[], float] = time.time) -> None:
         self._config, self._store, self._site, self._clock = config, store, site, clock
         self._zone = config.zone
-        self._reasons, self._memory = Reasons(store, config.show_fields), Memory(store, self._zone)
+        self._memory, self._details = Memory(store, self._zone), CardDetails(config, store, site)
 
-    def draw(self, incident: Incident, posted: float | None = None, most_related: int = ON_A_CARD) -> Card:
-        shown, now = incident.primary_step.shown, self._clock()
+    def draw(
+        self, incident: Incident, posted: float | None = None, most_related: int = ON_A_CARD, whole: bool = False
+    ) -> Card:
+        """With `whole`, its details have every action and note rather than the latest."""
+        steps, now = different_steps(incident), self._clock()
         actions = self._store.actions.about(incident.id)
         status = status_of(incident.round, actions, now)
-        memory, story, links = self._memory.recall(incident, now, most_related)
-        notes = notes_among(actions)
-        all_notes = Button(f"All {len(notes)} notes", "notes", str(incident.id))
-        link = incident_link(self._config.dashboard_url, self._store, incident)
-        added = self._additions(incident, now)
+        recalled = self._memory.recall(incident, now, most_related)
+        added = additions(self._config, self._store, self._site, incident, now)
+        said, notes = title(incident), notes_among(actions)
+        buttons, menu = answers(incident, status, has_verdict=bool(active_verdicts(actions)))
+        all_notes = [Button(f"All {len(notes)} notes", "notes", str(incident.id))] if len(notes) > 1 else []
         return Card(
             incident=incident.id,
-            title=shown.description,
-            urgency=_urgency(incident),
-            summary=" · ".join(self._summary(incident, status)),
+            title=said,
+            urgent=incident.is_urgent,
+            summary=" · ".join(self._summary(incident, steps[0], status)),
             calls=tuple(self._calls(incident, status)),
-            fields=tuple(self._fields(incident)),
-            reasons=self._why(incident),
-            steps=timeline(incident, self._zone),
-            zone=f"{datetime.fromtimestamp(incident.first, self._zone):%Z}",
-            memory=memory,
-            story=(*story, *added.thread),
-            links=links,
-            next_step=next_step(self._site.knowledge.kinds, shown) if status.state.is_open else "",
-            notes=tuple(map(note_line, notes[-_NOTES_ON_A_CARD:])),
+            evidence=tuple(evidence(steps[0].shown, said)),
+            reasons=(*why_odd(self._store, incident, steps[0], said), *filter(None, [recalled.deciding])),
+            extent=tuple(_extent(incident, steps)),
+            next_step=next_step(incident, self._site.knowledge.kinds) if status.state.is_open else "",
+            note=note_line(notes[-1]) if notes else "",
             status=(*self._warnings(incident, posted), *self._progress(incident, actions, status), *added.status),
-            buttons=(
-                *verdict_buttons(incident, has_verdict=bool(active_verdicts(actions))),
-                evidence_button(incident.id),
-                *([Button("Open in Wazuh", "link", url=link)] if link else []),
-            ),
-            more_buttons=(*work_buttons(incident, status), *([all_notes] if len(notes) > 1 else []), *added.menu),
+            buttons=buttons,
+            menu=(*added.menu, *menu, *all_notes, details_button(incident.id)),
+            details=self._details.draw(incident, steps[0], actions, recalled, added.thread, whole),
         )
 
-    def _additions(self, incident: Incident, now: float) -> Additions:
-        try:
-            module = import_module("triage.responses.cards")
-        except ModuleNotFoundError:
-            return Additions()
-        added: Additions = module.additions(self._config, self._store, self._site, incident, now)
-        return added
-
-    def _summary(self, incident: Incident, status: Status) -> Iterator[str]:
-        yield f"Incident {incident.id}"
-        if incident.is_urgent:
-            yield "URGENT"
-        elif incident.recurring:
-            yield "routine here, so it keeps one card"
+    def _summary(self, incident: Incident, step: Step, status: Status) -> Iterator[str]:
+        yield minute(step.shown.time, self._zone)
+        if core := [name for name, is_core in incident.assets.items() if is_core]:
+            yield f"core asset {some(core, most=2)}"
+        elif incident.assets:
+            yield some(list(incident.assets), most=2)
+        if incident.count > 1:
+            span = incident.last - incident.first
+            yield counted(incident.count, "alert") + (f" in {duration(span)}" if span >= 1 else "")
         if status.state is not State.NEW:
             yield "confirmed threat" if status.state is State.CONFIRMED else status.state.value
-        yield counted(incident.count, "alert")
-        span = incident.last - incident.first
-        yield moment(incident.first, self._zone) + (f" for {duration(span)}" if span >= 1 else "")
+        yield f"Incident {incident.id}"
 
     def _calls(self, incident: Incident, status: Status) -> Iterator[Call]:
         if status.state is State.CONFIRMED or (status.state.is_open and incident.is_urgent):
             yield Call("On call", on_call(self._config))
         if status.state.is_open and status.ownership and status.ownership.kind == "assign":
             yield Call("Assigned to", (status.owner,))
-
-    def _fields(self, incident: Incident) -> Iterator[tuple[str, str]]:
-        for label, value in fields(incident, incident.primary_step.shown):
-            yield label, value
-            if label == "Asset":
-                yield from self._asset_owners(incident)
-
-    def _asset_owners(self, incident: Incident) -> Iterator[tuple[str, str]]:
-        names = sorted(incident.assets, key=lambda name: not incident.assets[name])
-        assets = filter(None, map(self._site.knowledge.inventory.named, names))
-        for asset in [asset for asset in assets if asset.owner or asset.phone][:_MOST_OWNERS]:
-            label = "Asset owner" if len(names) == 1 else f"Owner of {asset.name}"
-            yield label, ", ".join(filter(None, (asset.owner, asset.phone)))
-
-    def _why(self, incident: Incident) -> tuple[str, ...]:
-        step = incident.primary_step
-        if MissedThreats(self._store).alert_of(incident.id) == step.seq:
-            return "An analyst marked it as a missed threat", f"It had been suppressed. {plain_reason(step.reason)}"
-        try:
-            return self._reasons.of(step.seq) or (plain_reason(step.reason),)
-        except Exception:  # A broken model must not hold back the card.
-            return (plain_reason(step.reason),)
 
     def _warnings(self, incident: Incident, posted: float | None) -> Iterator[str]:
         if posted and posted - incident.first > LATE_S:
@@ -143,14 +126,14 @@ class Cards:
         if status.cause and status.snoozed_until:
             yield f"Snoozed until {minute(status.snoozed_until, self._zone)}, by {person(status.cause.name)}"
         if status.cause and status.state is State.CONFIRMED and status.cause.round != max(active_verdicts(actions)):
-            yield f"An earlier stage was a threat, {self._by(status.cause)}"
+            yield f"An earlier part was a threat, {self._by(status.cause)}"
         for number, verdicts in list(active_verdicts(actions).items())[-1:]:
             verdict = current(verdicts)
             line = f"{VERDICT_NAMES[verdict.kind]}, {self._by(verdict)}"
             if is_disputed(verdicts):
                 line += f". Disputed by {some([person(other.name) for other in verdicts if other.kind != 'threat'])}"
             if number != incident.round and status.state is not State.RESOLVED:
-                line = f"Open again. Before the latest stage: {line}"
+                line = f"Open again. Before the latest news: {line}"
             elif later := incident.count - verdict.count:
                 line += f". {counted(later, 'alert')} since"
             yield line

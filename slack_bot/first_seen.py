@@ -1,13 +1,18 @@
 """Draws the pages of the daily "First seen" list: what is new at the site, and scored too low for a card."""
 
 import json
-from datetime import date, datetime, tzinfo
+from datetime import date, datetime
 
+from triage.config import Config
 from triage.messages import Button, Item, Message
 from triage.phrases import counted, one_line
 from triage.records import Incident
 from triage.store import Store
 from triage.store.first_seen import Page
+from triage.summaries.deeds import deed_of
+from triage.summaries.evidence import evidence
+from triage.summaries.findings import ranked_steps
+from triage.summaries.headline import with_other_hosts
 
 # In bytes of JSON. A full page of such lines, each with its button, stays within Slack's limit for a message.
 _LONGEST_LINE = 280
@@ -25,21 +30,19 @@ def fitted(line: str) -> str:
     return line if line == whole else f"{line}…"
 
 
-def _line(incident: Incident, day: str, zone: tzinfo) -> str:
-    """It has no count of alerts, so that a repeat needs no edit."""
-    shown = incident.primary_step.shown
-    where = (
-        shown.host if incident.host_count <= 1 else f"{shown.host} and {counted(incident.host_count - 1, 'other host')}"
-    )
-    local = datetime.fromtimestamp(shown.time, zone)
+def _line(store: Store, incident: Incident, day: str, config: Config) -> str:
+    """It shows the gravest of what is new that day. It has no count of alerts, so that a repeat needs no edit."""
+    new, steps = store.outbox.first_seen.new_alerts(incident.id, day), ranked_steps(incident)
+    step = next((step for step in steps if step.seq in new), None)
+    if step is None and new and (decision := store.alerts.get(new[0])):
+        shown, findings = store.alerts.shown(decision, config.show_fields), ()
+    else:
+        shown, findings = (step or steps[0]).shown, (step or steps[0]).findings
+    local = datetime.fromtimestamp(shown.time, config.zone)
     when = f"{local:%H:%M}" if local.date().isoformat() == day else f"{local.day} {local:%b %H:%M}"
-    who = f" as {shown.account}" if shown.account else ""
-    others = f" (and {counted(len(incident.steps) - 1, 'other step')})" if len(incident.steps) > 1 else ""
-    detail = shown.command or shown.object or shown.program or (shown.source and f"from {shown.source}")
-    return fitted(
-        f"Incident {incident.id}, {when}, on {where}{who}{others}: "
-        f"{shown.description.rstrip('.')[:110]}{f': {detail}' if detail else ''}"
-    )
+    others = f", {len(new):,} new things" if len(new) > incident.host_count else ""
+    said = deed_of(shown, findings).on(with_other_hosts(shown.host, incident.host_count))
+    return fitted(" · ".join([f"Incident {incident.id}, {when}{others}: {said}", *evidence(shown, said)[:1]]))
 
 
 def _title(store: Store, page: Page) -> str:
@@ -53,10 +56,10 @@ def _title(store: Store, page: Page) -> str:
     return f"{title} Another {rest:,} can be opened from the thread." if rest else title
 
 
-def draw_page(store: Store, page: Page, zone: tzinfo) -> Message:
+def draw_page(store: Store, page: Page, config: Config) -> Message:
     items = []
     for incident in filter(None, map(store.incidents.get, store.outbox.first_seen.incidents_on(page.id))):
-        line = _line(incident, page.day, zone)
+        line = _line(store, incident, page.day, config)
         opened = store.outbox.has_opened(incident.id)
         items.append(Item(f"Now has a card: {line}") if opened else Item(line, (open_button(incident.id),)))
     return Message(_title(store, page), tuple(items))

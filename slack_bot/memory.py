@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import tzinfo
+from typing import NamedTuple
 
 from triage.incidents.life_cycle import State, state_of
 from triage.incidents.verdicts import active_verdicts, current, overall
@@ -11,12 +12,13 @@ from triage.records import Incident
 from triage.store import Store
 from triage.store.incident_keys import Key, Role
 from triage.store.warm_up import WARM_UP_SEQ
-from triage.summaries.headline import where
+from triage.summaries.findings import ranked_steps
+from triage.summaries.headline import deed_in, where
 from triage.summaries.related import MOST_EARLIER, Chapter, Precedent, Related
 
 ON_A_CARD = 5
 _SHARED = {
-    Role.HABIT: "activity",
+    Role.HABIT: "behaviour",
     Role.PATTERN: "kind of alert",
     Role.HOST: "host",
     Role.ADDRESS: "address",
@@ -24,6 +26,16 @@ _SHARED = {
     Role.ORIGIN: "origin",
     Role.TARGET: "destination",
 }
+
+
+class Recalled(NamedTuple):
+    """Lines on earlier incidents, the lines of the story, and links to the cards that they name."""
+
+    earlier: tuple[str, ...]
+    story: tuple[str, ...]
+    links: tuple[Link, ...]
+    # The one line of `earlier` that bears on the verdict, if any: a confirmed threat, or a verdict on the very same.
+    deciding: str
 
 
 def card_url(store: Store, incident: int) -> str:
@@ -50,10 +62,7 @@ class Memory:
     def __init__(self, store: Store, zone: tzinfo) -> None:
         self._store, self._zone, self._related = store, zone, Related(store)
 
-    def recall(
-        self, incident: Incident, now: float, most: int = ON_A_CARD
-    ) -> tuple[tuple[str, ...], tuple[str, ...], tuple[Link, ...]]:
-        """The lines on earlier incidents, the lines of the story, and links to the cards that they name."""
+    def recall(self, incident: Incident, now: float, most: int = ON_A_CARD) -> Recalled:
         chapters = self._related.story(incident)
         told = sorted(chapters, key=lambda each: (each.outline.verdict != "threat", each.outline.listed))[:most]
         in_the_story = {chapter.outline.id for chapter in told}
@@ -68,9 +77,16 @@ class Memory:
             story.append(f"There are more. `/triage incident {incident.id}` shows them.")
         named = sorted(in_the_story | {precedent.telling.id for precedent in precedents})
         links = (Link(f"incident {number}", url) for number in named if (url := card_url(self._store, number)))
-        return tuple(self._earlier(incident, precedents)), tuple(story), tuple(links)
+        earlier = dict(self._earlier(incident, precedents))
+        deciding = (
+            earlier[each.telling.id]
+            for each in precedents
+            if each.telling.id in earlier and each.telling.verdict
+            if each.telling.verdict == "threat" or each.key.role is Role.HABIT
+        )
+        return Recalled(tuple(earlier.values()), tuple(story), tuple(links), next(deciding, ""))
 
-    def _earlier(self, incident: Incident, precedents: list[Precedent]) -> Iterator[str]:
+    def _earlier(self, incident: Incident, precedents: list[Precedent]) -> Iterator[tuple[int, str]]:
         by_incident: dict[int, list[Precedent]] = {}
         for precedent in precedents:
             # The same kind of alert, with other details, is worth a line only if the very same has not been seen.
@@ -84,7 +100,7 @@ class Memory:
             line = f"Same {what}: {self._ending(number)}, {when} (incident {number})"
             if (count := shared[0].incidents) > 1:
                 line += f". {'At least ' if count >= MOST_EARLIER else ''}{count} earlier incidents in all"
-            yield line
+            yield number, line
 
     def _named(self, incident: Incident, key: Key) -> str:
         if key.role is Role.HOST:
@@ -103,9 +119,9 @@ class Memory:
         lines = {(incident.first, incident.id): f"this incident, on {where(incident)}"}
         for outline, tie in told:
             if other := self._store.incidents.get(outline.id):
-                description = other.primary_step.shown.description.rstrip(".")[:80]
+                what = deed_in(ranked_steps(other)[0]).on(where(other))
                 tied_by = f"; linked by {_SHARED[tie.role]} {tie.value}" if tie.role is not Role.HOST else ""
                 state = f"{state_in_words(self._store, other, now)}{tied_by}"
-                lines[other.first, other.id] = f"incident {other.id}: {description} on {where(other)} ({state})"
+                lines[other.first, other.id] = f"incident {other.id}: {what} ({state})"
         for (first, _), line in sorted(lines.items()):
             yield f"{minute(first, self._zone)}, {line}"

@@ -6,6 +6,8 @@ from msgspec.structs import replace
 
 from triage.messages import Request
 
+# The action of a card's menu. Each entry's value holds the incident, and then a button's action and value.
+MENU = "menu"
 _PICKED = ("value", "selected_user", "selected_date", "selected_time", "selected_date_time")
 
 
@@ -86,6 +88,9 @@ def _form(payload: dict[str, Any], envelope: str) -> Request:
 def _click(payload: dict[str, Any], envelope: str) -> Request:
     request, action = _form(payload, envelope), payload["actions"][0]
     what, value = text_at(action, "action_id"), _chosen(action)
+    incident = ""
+    if what == MENU:
+        incident, what, value = (*value.split(" ", 2), "", "")[:3]
     in_message = "ephemeral" if _at(payload, "container", "is_ephemeral") else "message"
     return replace(
         request,
@@ -98,4 +103,5 @@ def _click(payload: dict[str, Any], envelope: str) -> Request:
         surface={"home": "home", "modal": "form"}.get(text_at(payload, "view", "type"), in_message),
         message_ts=text_at(payload, "container", "message_ts") or text_at(payload, "message", "ts"),
         blocks=tuple(_at(payload, "message", "blocks") or ()),
+        menu_of=int(incident) if incident.isdecimal() else 0,
     )

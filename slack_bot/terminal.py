@@ -1,8 +1,9 @@
 """Cards as text, for the demo and for a service without Slack."""
 
+from collections.abc import Sequence
 from itertools import count
 
-from slack_bot.blocks import Block, card_payload
+from slack_bot.blocks import Block, card_payload, message_payload
 from triage.messages import Card, Item, Message
 from triage.summaries.text import as_typed, inert
 
@@ -20,41 +21,45 @@ def _message_lines(message: Message) -> list[str]:
 
 
 def _card_lines(card: Card) -> list[str]:
-    lines = [
-        card.title,
-        card.summary,
-        *(f"{label}: {value}" for label, value in card.fields),
-        *(f"Why: {reason}" for reason in card.reasons),
-        *(f"  {step}" for step in card.steps),
-        *(f"Seen before: {line}" for line in card.memory),
-        *(f"Related: {line}" for line in card.story),
-        *([f"Next: {card.next_step}"] if card.next_step else []),
-    ]
-    return [*map(_line, lines), *(_line(note, typed=True) for note in card.notes), *map(_line, card.status)]
+    lines = [card.headline, card.summary, *card.evidence, *card.reasons, *card.extent]
+    lines += [f"Next: {card.next_step}"] if card.next_step else []
+    return [*map(_line, lines), *([_line(card.note, typed=True)] if card.note else []), *map(_line, card.status)]
 
 
-def _framed(lines: list[str]) -> str:
-    first, *rest = lines
-    return "\n".join([f"┌ {first}", *(f"│ {line}" for line in rest), "└"])
+def _framed(lines: list[str], thread: Sequence[str] = ()) -> str:
+    def part(corner: str, texts: Sequence[str]) -> list[str]:
+        return [f"{'│' if number else corner} {text}" for number, text in enumerate(texts)]
+
+    return "\n".join([*part("┌", lines), *part("├", thread), "└"])
 
 
-def as_text(content: Card | Message) -> str:
+def as_text(content: Card | Message, thread: bool = False) -> str:
     """For reading in a terminal, where buttons and mentions would be of no use."""
-    return _framed(_message_lines(content) if isinstance(content, Message) else _card_lines(content))
+    if isinstance(content, Message):
+        return _framed(_message_lines(content))
+    return _framed(_card_lines(content), _message_lines(content.details) if thread else ())
 
 
 def as_sent(card: Card) -> str:
-    """Every text and link that Slack would get for the card, read from the payload itself."""
-    payload = card_payload(card, clicks=True)
-    texts = [text for block in payload["blocks"] for text in _texts_of(block)]
-    return _framed([line for text in (*texts, f"Notification: {payload['text']}") for line in text.split("\n")])
+    """The texts and links that Slack would show for the card and in its thread, read from the payloads themselves."""
+    payloads = card_payload(card, clicks=True), message_payload(card.details, clicks=True)
+    lines, thread = ("\n".join(map(_text_of, payload["blocks"])).split("\n") for payload in payloads)
+    return _framed(lines, thread)
 
 
-def _texts_of(block: Block) -> list[str]:
-    if block["type"] != "actions":
-        return [part["text"] for part in block.get("fields") or block.get("elements") or [block["text"]]]
-    buttons = block["elements"]
-    return [" ".join(f"[{button['text']['text']}] {button.get('url', '')}".strip() for button in buttons)]
+def _text_of(part: Block) -> str:
+    match part["type"]:
+        case "button":
+            return f"[{part['text']['text']}] {part.get('url', '')}".strip()
+        case "static_select":
+            return "[…]"
+        case "header" | "section":
+            return "\n".join(_text_of(part[key]) for key in ("text", "accessory") if key in part)
+        case "actions":
+            return " ".join(map(_text_of, part["elements"]))
+        case "context" | "rich_text":
+            return "\n".join(map(_text_of, part["elements"]))
+    return str(part.get("text") or "".join(map(_text_of, part["elements"])))
 
 
 class Terminal:
@@ -66,7 +71,7 @@ class Terminal:
         self._printed: dict[str, set[Item]] = {}
 
     def post(self, channel: str, content: Card | Message, thread: str = "", broadcast: bool = False) -> tuple[str, str]:
-        print(as_text(content), flush=True)
+        print(as_text(content, thread=True), flush=True)
         ts = str(next(self._numbers))
         if isinstance(content, Message):
             self._remember(ts, content)

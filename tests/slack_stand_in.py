@@ -49,11 +49,25 @@ def walk(value):
 
 def text_of(message):
     """Everything that a reader sees."""
-    return "\n".join(part["text"] for part in walk(message) if isinstance(part.get("text"), str))
+    parts = [part for part in walk(message) if isinstance(part.get("text"), str)]
+    # A bold label runs on into the next piece of rich text.
+    return "\n".join(
+        part["text"].rstrip("\n") + "\0" * (part.get("style") == {"bold": True}) for part in parts
+    ).replace("\0\n", "")
 
 
 def buttons_of(message):
     return [part for part in walk(message.get("blocks")) if part.get("type") == "button"]
+
+
+def menu_of(card):
+    """The entries of a card's menu, by their labels."""
+    menus = (part for part in walk(card.get("blocks")) if part.get("action_id") == "menu")
+    return {option["text"]["text"]: option for menu in menus for option in menu["options"]}
+
+
+def is_details(message):
+    return message["text"].startswith("Details of incident")
 
 
 # For each kind of field: the key of its state in a payload, and the key of its initial value.
@@ -119,6 +133,8 @@ class StandIn:
         # The Home tab of each user, and the replies that took the place of a message that only one user saw.
         self.homes, self.replacements = {}, []
         self.posts, self.updates, self.whispers, self.views, self.calls = [], [], [], [], []
+        # `posts` and `updates` leave out the details that follow each card in its thread. These are their posts.
+        self.details = []
         # The id of the member with each mail address, and whether the app's Messages tab is on.
         self.addresses, self.messages_tab = {}, True
         # The links that Slack would have fetched for a preview, and the errors under the fields of the latest form.
@@ -155,6 +171,10 @@ class StandIn:
             for post in self.posts
             if post["text"].startswith("Incident ") and post["ts"] in self.messages
         ]
+
+    def details_of(self, card):
+        """As they stand now."""
+        return [self.messages[post["ts"]] for post in self.details if post["thread_ts"] == card["ts"]][-1]
 
     def direct_messages(self, user):
         """As they stand now."""
@@ -243,7 +263,7 @@ class StandIn:
         self._last_post[body["channel"]] = self.clock()
         message = body | {"ts": f"1700000000.{next(self._numbers):06d}", "at": self.clock()}
         self.messages[message["ts"]] = message
-        self.posts.append(message)
+        (self.details if is_details(message) else self.posts).append(message)
         self._unfurl(body)
         return {"channel": body["channel"], "ts": message["ts"]}
 
@@ -282,7 +302,8 @@ class StandIn:
             raise Refused("ratelimited")
         self._update_times.append(self.clock())
         self.messages[body["ts"]] = body
-        self.updates.append(body)
+        if not is_details(body):
+            self.updates.append(body)
 
     def _chat_postEphemeral(self, body):
         self._check(body)
@@ -387,7 +408,13 @@ class StandIn:
         )
 
     def click(self, shown, label, user=ANALYST, team=TEAM, stamp=None, nth=0, answers=None):
-        """Click a button of a message, a Home tab or a form. `answers` are what has been typed into the form."""
+        """Click a button of a message, a Home tab or a form, or choose in a card's menu.
+
+        `answers` are what has been typed into the form.
+        """
+        if option := menu_of(shown).get(label):
+            choice = {"type": "static_select", "action_id": "menu", "selected_option": option}
+            return self._act(shown, choice, user, team, stamp)
         button = [button for button in buttons_of(shown) if button["text"]["text"] == label][nth]
         action = {"type": "button", "action_id": button["action_id"], "value": button.get("value")}
         return self._act(shown, action, user, team, stamp, answers)

@@ -24,18 +24,20 @@ class Item(Struct, frozen=True, omit_defaults=True):
     typed: bool = False
 
 
-class Message(Struct, frozen=True, omit_defaults=True):
-    title: str
-    items: tuple[Item, ...] = ()
-    # Ids of members and user groups to call.
-    mentions: tuple[str, ...] = ()
-
-
 class Link(Struct, frozen=True):
     """The label is drawn as markup, so it holds our own words only."""
 
     label: str
     url: str
+
+
+class Message(Struct, frozen=True, omit_defaults=True):
+    title: str
+    items: tuple[Item, ...] = ()
+    # Ids of members and user groups to call.
+    mentions: tuple[str, ...] = ()
+    # To the cards of the incidents that it names.
+    links: tuple[Link, ...] = ()
 
 
 class Call(Struct, frozen=True):
@@ -57,39 +59,32 @@ class Additions(Struct, frozen=True):
 
 
 class Card(Struct, frozen=True):
+    """Enough to decide on a phone whether to get up. Everything else is in `details`."""
+
     incident: int
+    # Who did what, and where. A phone's notification shows nothing else of the card.
     title: str
     summary: str
-    fields: tuple[tuple[str, str], ...]
+    # Why it is odd. There is at least one line.
     reasons: tuple[str, ...]
-    steps: tuple[str, ...]
-    next_step: str
-    status: tuple[str, ...]
-    buttons: tuple[Button, ...]
-    # A second row of buttons.
-    more_buttons: tuple[Button, ...] = ()
-    # Goes before the title in a phone's notification, which shows nothing else of the card.
-    urgency: str = ""
+    urgent: bool = False
     calls: tuple[Call, ...] = ()
-    # The name of the time zone that the steps are in.
-    zone: str = "UTC"
-    # What earlier incidents came to, the incidents that form one story with this one, and links to their cards.
-    memory: tuple[str, ...] = ()
-    story: tuple[str, ...] = ()
-    links: tuple[Link, ...] = ()
-    # What analysts typed. Their links stay usable.
-    notes: tuple[str, ...] = ()
+    # Lines from the alert itself, such as its command.
+    evidence: tuple[str, ...] = ()
+    # What else was done in the incident, and on which hosts.
+    extent: tuple[str, ...] = ()
+    next_step: str = ""
+    # What an analyst typed last. Its links stay usable.
+    note: str = ""
+    status: tuple[str, ...] = ()
+    buttons: tuple[Button, ...] = ()
+    menu: tuple[Button, ...] = ()
+    # The first reply in its thread.
+    details: Message = Message("")
 
     @property
-    def lists(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
-        """The headings and lines below the fields, without those that are empty."""
-        lists = {
-            "Why": self.reasons,
-            "Seen before": self.memory,
-            f"Steps ({self.zone})": self.steps,
-            "Related incidents, in order": self.story,
-        }
-        return tuple((heading, lines) for heading, lines in lists.items() if lines)
+    def headline(self) -> str:
+        return f"URGENT: {self.title}" if self.urgent else self.title
 
 
 class Field(Struct, frozen=True):
@@ -142,3 +137,5 @@ class Request(Struct, frozen=True):
     # The clicked message, and its blocks as Slack sent them back. Slack leaves them out for an ephemeral message.
     message_ts: str = ""
     blocks: tuple[dict[str, Any], ...] = ()
+    # If the click was a choice in a card's menu, the card's incident.
+    menu_of: int = 0

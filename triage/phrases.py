@@ -43,3 +43,9 @@ def one_line(text: str) -> str:
 def person(name: str) -> str:
     """A Slack name such as first.last would be taken for a domain, and shown as first[.]last."""
     return name.replace(".", " ")
+
+
+def shortened(text: str, most: int) -> str:
+    """On one line of at most that many characters."""
+    text = one_line(text)
+    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"

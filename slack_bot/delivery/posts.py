@@ -1,4 +1,4 @@
-"""Turns outbox entries into the next Slack message: a card, a roll-up, notices, or a page of a list."""
+"""Turns outbox entries into the next Slack message: a card, its details, a roll-up, notices, or a page of a list."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,9 @@ import msgspec
 
 from foundation.clocks import has_passed
 from foundation.history import HOUR
-from slack_bot.cards import Cards
+from slack_bot.cards import Cards, shown_on_card
 from slack_bot.first_seen import bare_page, draw_page, fitted, open_button
+from slack_bot.news import News
 from triage.config import Config
 from triage.incidents.on_call import on_call
 from triage.messages import Card, Item, Message
@@ -20,11 +21,10 @@ from triage.store import Store
 from triage.store.incidents import Posted
 from triage.store.marks import Mark
 from triage.store.outbox import Entry, Kind
+from triage.summaries.findings import findings_in, has_strong_finding
 from triage.summaries.headline import headline
 
 PAGE = 15
-# A new card with no more alerts and steps than this shows every stage at a glance, so it stands for their notices.
-_GLANCE_ALERTS, _GLANCE_STEPS = 20, 5
 
 
 @dataclass(frozen=True)
@@ -43,23 +43,28 @@ class Post:
 class Posts:
     def __init__(self, config: Config, store: Store, cards: Cards) -> None:
         self._config, self._store, self._cards = config, store, cards
+        self._news = News(config, store)
 
     def next(self, entries: Sequence[Entry], now: float, threads: bool) -> Post:
         """For the first entry, together with those of the others that fit in the same message."""
         first = entries[0]
         if first.kind is Kind.MESSAGE:
-            return Post([first], _message_in(first))
+            return Post([first], message_in(first))
         if first.kind is Kind.NOTICE:
             same_card = [each for each in entries if each.kind is Kind.NOTICE and each.incident == first.incident]
-            return self._notices(same_card[:PAGE], threads)
+            return self._notices(same_card, threads)
+        if first.kind is Kind.DETAILS:
+            return self._details(first) if threads else Post([first])
         if first.kind is Kind.LIST:
-            return self._page(first, threads, partial(draw_page, zone=self._config.zone))
+            return self._page(first, threads, partial(draw_page, config=self._config))
         return self._card_or_roll_up([each for each in entries if each.kind is Kind.CARD], now, threads)
 
     def substitute(self, entry: Entry, cause: str) -> Post:
         """In place of what cannot be drawn, or what Slack keeps refusing. It holds nothing from any alert."""
         if entry.kind is Kind.LIST:
             return self._page(entry, False, bare_page)
+        if entry.kind is Kind.DETAILS:
+            return Post([entry])
         if entry.kind is Kind.MESSAGE:
             text = (
                 f"A message from wazuh-triage could not be posted ({cause}). See `/triage status` and `/triage rules`."
@@ -79,17 +84,27 @@ class Posts:
             [entry], message, save=partial(self._store.incidents.save_card, entry.incident, entry.route, urgent=urgent)
         )
 
-    def _notices(self, entries: list[Entry], threads: bool) -> Post:
+    def _details(self, entry: Entry) -> Post:
+        """They go into the card's thread or nowhere, since Details in its menu shows them too."""
+        card, outbox = self._store.incidents.card(entry.incident, entry.route), self._store.outbox
+        return Post(
+            [entry], message_in(entry), card, save=lambda at: outbox.save_details(entry.incident, entry.route, at.ts)
+        )
+
+    def _notices(self, waiting: list[Entry], threads: bool) -> Post:
         """All that wait for one card go as one message, headed by the most urgent and latest."""
-        entries.sort(key=lambda entry: entry.id)
-        messages = [_message_in(entry) for entry in entries]
-        head = max(range(len(entries)), key=lambda n: (entries[n].priority, n))
+        entries = sorted([entry for entry in waiting if entry.body][:PAGE], key=lambda entry: entry.id)
+        messages, ranks = list(map(message_in, entries)), [(entry.priority, entry.id) for entry in entries]
+        if news := [entry for entry in waiting if not entry.body]:
+            message, told = self._news.draw(news[0].incident, news)
+            entries, messages = [*entries, *told], [*messages, message]
+            ranks.append(max((entry.priority, entry.id) for entry in told))
+        head = ranks.index(max(ranks))
         calls = tuple(dict.fromkeys(member for message in messages for member in message.mentions))
-        # A notice that is only a title would vanish under another's.
         items = [
             item
             for n, message in enumerate(messages)
-            for item in message.items or (() if n == head else (Item(message.title),))
+            for item in (*(() if n == head else (Item(message.title),)), *message.items)
         ]
         card = self._store.incidents.card(entries[0].incident, entries[0].route)
         thread = card if threads and card and card.ts else None
@@ -127,16 +142,23 @@ class Posts:
     def _needs_card(self, entry: Entry, incident: Incident, may_wait: bool) -> bool:
         if entry.priority == Priority.AT_ONCE or self._store.outbox.notices(entry.incident, entry.route):
             return True
-        if all(step.reason in (Reason.MODEL_FAILED, Reason.CONTEXT) for step in incident.steps):
+        if has_strong_finding(incident):
+            return True
+        # While the model is down everything is forwarded, and a card for each would bury the others.
+        if all(findings_in(step)[0].name == Reason.MODEL_FAILED for step in incident.steps):
             return False
         return entry.priority == Priority.URGENT or not may_wait
 
     def _card(self, entry: Entry, incident: Incident, now: float) -> Post:
-        at_a_glance = incident.count <= _GLANCE_ALERTS and len(incident.steps) <= _GLANCE_STEPS
-        shown = {step.seq for step in incident.steps if at_a_glance}
-        told = [notice for notice in self._store.outbox.notices(entry.incident, entry.route) if notice.alert in shown]
-        save = partial(self._store.incidents.save_card, incident.id, entry.route, urgent=incident.is_urgent)
-        return Post([entry, *told], self._cards.draw(incident, now), save=save)
+        store, card, is_shown = self._store, self._cards.draw(incident, now), shown_on_card(incident)
+        notices = store.outbox.notices(incident.id, entry.route)
+
+        def save(posted: Posted) -> None:
+            store.incidents.save_card(incident.id, entry.route, posted, incident.is_urgent)
+            if self._config.slack.channel:
+                store.outbox.queue_details(incident.id, entry.route, card.details, now)
+
+        return Post([entry, *(each for each in notices if each.alert and is_shown(each.alert))], card, save=save)
 
     def _roll_up(self, page: list[tuple[Entry, Incident]], now: float, threads: bool) -> Post:
         """One message an hour in the channel. Further pages go into its thread."""
@@ -158,5 +180,5 @@ class Posts:
         return Post([entry for entry, _ in page], message, Posted(channel, ts, now) if goes_on else None, save=save)
 
 
-def _message_in(entry: Entry) -> Message:
+def message_in(entry: Entry) -> Message:
     return msgspec.json.decode(entry.body, type=Message)

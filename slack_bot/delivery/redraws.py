@@ -1,4 +1,4 @@
-"""Keeps posted cards and lists up to date, within Slack's limit on edits."""
+"""Keeps posted cards, their details and lists up to date, within Slack's limit on edits."""
 
 from collections import deque
 from collections.abc import Callable
@@ -8,8 +8,10 @@ from foundation.clocks import has_passed
 from slack_bot.cards import Cards
 from slack_bot.client import SlackError
 from slack_bot.delivery.lanes import Method, Poster, Receipts, drawing
+from slack_bot.delivery.posts import message_in
 from slack_bot.first_seen import draw_page
 from triage.config import Config
+from triage.messages import Message
 from triage.records import Priority
 from triage.store import Store
 from triage.store.outbox import Entry, Kind
@@ -20,11 +22,11 @@ _A_MINUTE, _KEPT_FOR_CLICKS = 45, 10
 _SAME_MESSAGE_EVERY_S, _LOOK_AGAIN_S = 3.0, 0.5
 # Where no edit works, each new alert would otherwise post the card again.
 _POST_ANEW_EVERY_S = 600
-Key = tuple[int, str, int]
+Key = tuple[Kind, int, str, int]
 
 
 def _key(entry: Entry) -> Key:
-    return entry.incident, entry.route, entry.page
+    return entry.kind, entry.incident, entry.route, entry.page
 
 
 def _within(seconds: float, times: dict[Key, float], now: float) -> dict[Key, float]:
@@ -59,12 +61,12 @@ class Redraws:
         self._drawn[_key(entry)] = now
         try:
             with drawing():
-                self._edit(entry)
+                details = self._edit(entry)
         except SlackError as error:
             self._failed(entry, error)
         else:
             self.method.succeeded([entry], _LANE)
-            self._receipts.add([entry], partial(self._store.outbox.done, [entry]))
+            self._receipts.add([entry], partial(self._done, entry, details, now))
         return 0
 
     def _is_due(self, entry: Entry) -> bool:
@@ -75,15 +77,26 @@ class Redraws:
             return left > 0
         return left > _KEPT_FOR_CLICKS and _key(entry) not in self._drawn
 
-    def _edit(self, entry: Entry) -> None:
+    def _edit(self, entry: Entry) -> Message | None:
+        """For a card, returns what its thread should now say."""
         store = self._store
         if entry.kind is Kind.LIST:
             page = store.outbox.first_seen.page(entry.page)
-            self._poster.update(page.channel, page.ts, draw_page(store, page, self._config.zone))
-        elif self._config.slack.channel:
-            incident, card = store.incidents.get(entry.incident), store.incidents.card(entry.incident, entry.route)
-            if incident and card:
-                self._poster.update(card.channel, card.ts, self._cards.draw(incident, card.posted))
+            self._poster.update(page.channel, page.ts, draw_page(store, page, self._config))
+        elif self._config.slack.channel and (posted := store.incidents.card(entry.incident, entry.route)):
+            if entry.kind is Kind.DETAILS:
+                ts = store.outbox.details_ts(entry.incident, entry.route)
+                self._poster.update(posted.channel, ts, message_in(entry))
+            elif incident := store.incidents.get(entry.incident):
+                card = self._cards.draw(incident, posted.posted)
+                self._poster.update(posted.channel, posted.ts, card)
+                return card.details
+        return None
+
+    def _done(self, entry: Entry, details: Message | None, now: float) -> None:
+        self._store.outbox.done([entry])
+        if details:
+            self._store.outbox.queue_details(entry.incident, entry.route, details, now)
 
     def _failed(self, entry: Entry, error: SlackError) -> None:
         """What was deleted, or can no longer be edited, is posted anew in the channel that is now configured."""
@@ -97,6 +110,9 @@ class Redraws:
 
     def _post_anew(self, entry: Entry, now: float) -> None:
         outbox = self._store.outbox
+        if entry.kind is Kind.DETAILS:
+            outbox.save_details(entry.incident, entry.route, "")
+            return
         outbox.done([entry])
         if entry.kind is Kind.CARD:
             self._store.incidents.forget_card(entry.incident, entry.route)

@@ -3,7 +3,7 @@
 An entry is removed after Slack has taken it, so a crash can repeat a message and cannot lose one. An entry that fails
 waits by itself while the others go on. If it keeps failing it is sent in another way:
 
-    its thread is locked or gone    outside the thread
+    its thread is locked or gone    outside the thread, though a card's details are then left to its menu
     its route's channel is gone     to the main channel
     its content is refused          alone, and at last as a substitute that names only the incident
 """
@@ -26,7 +26,7 @@ from triage.messages import Message
 from triage.store import Store
 from triage.store.incidents import Posted
 from triage.store.marks import ALIVE, SLACK_FAILING_SINCE
-from triage.store.outbox import Entry
+from triage.store.outbox import Entry, Kind
 
 log = logging.getLogger(__name__)
 
@@ -116,6 +116,10 @@ class Delivery:
     def _post_entries(self, entries: list[Entry], channel: str, now: float) -> float:
         first, retries = entries[0], self._method.retries
         attempts, post = retries.of(first), Post([first])
+        if first.kind is Kind.NOTICE:
+            # Those that are not due yet go along, since their card is calling people anyway.
+            waiting = self._store.outbox.notices(first.incident, first.route)
+            entries = [first, *(each for each in waiting if each.id != first.id and each.id not in self._receipts.sent)]
         # One that has been refused goes alone, and is left out of the others' messages.
         together = [first] if attempts.refusals else [each for each in entries if not retries.of(each).refusals]
         try:

@@ -4,6 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -65,12 +66,19 @@ class Handlers:
         except sqlite3.OperationalError as error:
             log.error("A request from Slack was not stored: %s", error)
             reply = Message("That was not saved: the service cannot write its state. Please try again later.")
+        self._reset_menu(request)
         self._changed()
         try:
             if reply:
                 self._reply(request, reply, steer)
         except SlackError as error:
             log.warning("A reply was not delivered. %s", error)
+
+    def _reset_menu(self, request: Request) -> None:
+        """Slack keeps a choice until the card is drawn again, and until then the same choice does nothing."""
+        if request.menu_of:
+            with suppress(OSError, sqlite3.OperationalError):
+                self._store.outbox.queue_redraws([request.menu_of], time.time())
 
     def _shown(self, request: Request, answer: Message | Form | None, steer: Steer) -> Message | None:
         """Shows a form, and returns what is left to be said."""

@@ -28,7 +28,7 @@ _FORMS = {
     "snooze": Form(
         "snooze",
         "Snooze",
-        texts=("The incident comes back with a reminder at that time, or sooner if it gets a new stage.",),
+        texts=("The incident comes back with a reminder at that time, or sooner if it has news.",),
         fields=(
             Field("length", "For how long?", "4", tuple(_SNOOZES.items())),
             Field("until", "Or until this time", kind="time", optional=True),

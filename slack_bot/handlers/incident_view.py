@@ -2,31 +2,20 @@
 
 import json
 
-from slack_bot.cards import Cards, note_line, notes_among
+from slack_bot.card_details import note_line, notes_among
+from slack_bot.cards import Cards
 from slack_bot.handlers.queue_views import page_buttons
 from slack_bot.memory import card_url
 from triage.config import Config
 from triage.engine.site import Site
-from triage.incidents.life_cycle import owner_named_by, snooze_end
 from triage.messages import Button, Item, Message
-from triage.phrases import VERDICT_NAMES, counted, minute, one_line, person
-from triage.records import Action, Incident
+from triage.phrases import counted, minute, one_line
+from triage.records import Incident
 from triage.store import Store
-from triage.store.queue import Queue
 from triage.summaries.related import MOST_IN_A_STORY
 
-_LATEST_ACTIONS = 10
 # Notes are never shortened here, so a page holds as many as fit into one Slack message.
 _PAGE_BYTES, _NOTES_A_PAGE = 6000, 20
-_DEEDS = {
-    **{kind: f"gave the verdict {name}" for kind, name in VERDICT_NAMES.items()},
-    "undo": "withdrew their verdict",
-    "take": "took it",
-    "release": "released it",
-    "wake": "woke it from its snooze",
-    "resolve": "resolved it",
-    "note": "added a note",
-}
 
 
 class IncidentView:
@@ -35,22 +24,18 @@ class IncidentView:
 
     def details(self, incident: Incident, whole: bool = False) -> Message:
         """With `whole`, for the shell, it has every action and note rather than the latest."""
-        card = self._cards.draw(incident, most_related=MOST_IN_A_STORY)
-        actions = self._store.actions.about(incident.id)
-        shown = actions if whole else actions[-_LATEST_ACTIONS:]
-        history = "History" if len(shown) == len(actions) else f"History, the last {len(shown)} of {len(actions)}"
-        lists = (*card.lists, *([(history, tuple(map(self._deed, shown)))] if actions else []))
+        card = self._cards.draw(incident, most_related=MOST_IN_A_STORY, whole=whole)
         url = card_url(self._store, incident.id)
+        front = [card.summary, *card.evidence, *card.reasons, *card.extent, *card.status]
+        front += [f"Next: {card.next_step}"] if card.next_step else []
+        menu = tuple(button for button in card.menu if button.action != "details")
         items = (
-            Item("\n".join([card.summary, *(f"{label}: {one_line(value)}" for label, value in card.fields)])),
-            *(Item("\n• ".join([heading, *map(one_line, lines)])) for heading, lines in lists),
-            *([Item(f"Next: {card.next_step}")] if card.next_step else []),
-            *(Item(note, typed=True) for note in (map(note_line, notes_among(actions)) if whole else card.notes)),
-            *([Item("\n".join(card.status))] if card.status else []),
-            Item("", card.buttons),
-            Item("", (*card.more_buttons, *([Button("Go to the card", "card_link", url=url)] if url else []))),
+            Item("\n".join(map(one_line, front))),
+            *card.details.items,
+            Item("", (*card.buttons, *([Button("Go to the card", "card_link", url=url)] if url else []))),
+            *(Item("", row) for row in _rows(menu)),
         )
-        return Message(f"Incident {incident.id}: {one_line(card.title)}", items)
+        return Message(f"Incident {incident.id}: {one_line(card.headline)}", items)
 
     def notes(self, incident: Incident, page: int = 0) -> Message:
         notes = notes_among(self._store.actions.about(incident.id))
@@ -69,11 +54,12 @@ class IncidentView:
         position = (Item(f"Page {page + 1} of {len(pages)}", buttons),) if buttons else ()
         return Message(f"Incident {incident.id} has {counted(len(notes), 'note')}", (*pages[page], *position))
 
-    def _deed(self, action: Action) -> str:
-        if action.kind == "assign":
-            deed = f"assigned it to {person(Queue(self._store).name_of(owner_named_by(action)))}"
-        elif action.kind == "snooze":
-            deed = f"snoozed it until {minute(snooze_end(action), self._zone)}"
-        else:
-            deed = _DEEDS.get(action.kind, action.kind)
-        return f"{minute(action.time, self._zone)}: {person(action.name)} {deed}"
+
+def _rows(buttons: tuple[Button, ...]) -> list[tuple[Button, ...]]:
+    """Slack refuses a row in which two buttons have the same action, as two responses do."""
+    rows: list[tuple[Button, ...]] = [()]
+    for button in buttons:
+        if any(other.action == button.action for other in rows[-1]):
+            rows.append(())
+        rows[-1] += (button,)
+    return rows

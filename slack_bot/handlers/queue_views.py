@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from foundation.history import DAY, HOUR
-from slack_bot.cards import note_line, notes_among
+from slack_bot.card_details import note_line, notes_among
 from slack_bot.memory import state_in_words
 from triage.config import Config
 from triage.incidents.life_cycle import State, Status, status_of

@@ -3,6 +3,7 @@ from urllib.parse import unquote
 import pytest
 
 from slack_bot.blocks import card_payload
+from slack_bot.terminal import as_sent
 from tests.desk import made_incident
 from tests.slack_stand_in import text_of
 from tests.support import T0, WEB, Bench, novel
@@ -38,15 +39,12 @@ def test_a_card_names_the_core_asset_and_its_owner_in_the_sites_time(tmp_path):
     site.feed([raised(novel(n, level=12), Agent("007", "pacs-1", "10.0.0.7"), T0 + n) for n in (1, 2)])
     site.judge(1, "take", "DAY.SHIFT")
     card = card_payload(site.card(1), clicks=True)
-    assert card["text"].startswith("Incident 1: URGENT, core asset PACS: Unheard-of event")
-    for expected in (
-        "Asset owner: Imaging IT, +43 1 555 0100",
-        "09:00:01 JST",
-        "Steps (JST)\n• 09:00",
-        "Mar 09:00 JST",
-    ):
-        assert expected in text_of(card)
-    assert "Taken by day shift" in text_of(card) and "UTC" not in text_of(card)
+    assert card["text"].startswith("Incident 1: URGENT: ")
+    assert "Mon 2 Mar 09:00 JST · core asset PACS" in text_of(card) and "Taken by day shift" in text_of(card)
+    whole = as_sent(site.card(1))
+    for expected in ("Asset owner: Imaging IT, +43 1 555 0100", "09:00:01 JST", "Steps (JST)\n│ • 09:00"):
+        assert expected in whole.partition("├")[2]
+    assert "UTC" not in whole
 
 
 def link(site, template="https://wazuh.example.org/"):

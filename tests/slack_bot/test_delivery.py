@@ -135,7 +135,7 @@ def test_retry_after_outlasts_a_restart(posting, slack):
     site.deliver(10)
     site.connect(slack)
     site.deliver()
-    assert len(slack.calls) == 2
+    assert len(slack.calls) - len(slack.details) == 2
     assert slack.posts[0]["at"] >= T0 + 600
 
 
@@ -212,7 +212,7 @@ def test_a_failed_model_forwards_all_that_no_rule_suppresses_rolled_up(posting, 
     assert len(reached(slack)) == 8
     site.one(alerts.sudo("x", "/bin/sh"), pc(1), T0 + 9)
     site.deliver()
-    assert "sudo" in slack.cards[0]["text"]
+    assert "sudo" in text_of(slack.details_of(slack.cards[0]))
 
 
 def test_a_quarter_hour_without_slack_raises_a_wazuh_event(posting, slack):

@@ -59,7 +59,7 @@ def test_a_story_follows_an_intruder_from_host_to_host_but_not_through_a_false_a
     assert story_of(store, *chain) == [1, 2]
     lines = recalled(store, 2)[1]
     assert [line.split(", ")[1][:10] for line in lines] == ["incident 1", "this incid", "incident 3"]
-    assert lines[2].endswith("on pacs (new; linked by account deploy)")
+    assert lines[2].endswith("on pacs as deploy (new; linked by account deploy)")
     act(store, 2, "false_alarm")
     assert story_of(store, *chain) == [2]
 
@@ -79,7 +79,7 @@ def test_a_card_remembers_verdicts_and_puts_a_threat_before_any_number_of_later_
     act(store, 50, "false_alarm")
     assert recalled(store, 51)[0] == (
         "Same host: Confirmed threat, by ben, 40 days earlier (incident 1). At least 31 earlier incidents in all",
-        "Same activity and account anna: False alarm, by anna, 3 days earlier (incident 50)",
+        "Same behaviour and account anna: False alarm, by anna, 3 days earlier (incident 50)",
     )
     act(store, 1, "undo", "UBEN")
     assert "Same host: False alarm, by anna, 38 days earlier (incident 49)" in recalled(store, 51)[0][1]
@@ -93,7 +93,9 @@ def test_cards_link_to_each_other_and_the_earlier_one_is_drawn_again(tmp_path, s
     desk.wait(10)
     for number, other in ((1, 2), (2, 1)):
         stamp = desk.store.incidents.card(other, "").ts.replace(".", "")
-        assert f"<https://slack.com/archives/C1/p{stamp}|incident {other}>" in text_of(desk.shown(number))
+        assert f"<https://slack.com/archives/C1/p{stamp}|incident {other}>" in text_of(
+            slack.details_of(desk.shown(number))
+        )
     desk.press("Threat", 1)
     desk.wait(10)
     assert "Same host: Confirmed threat, by analyst, 60 minutes earlier" in text_of(desk.shown(2))

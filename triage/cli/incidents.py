@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from foundation.errors import InputError
-from slack_bot.cards import notes_among
+from slack_bot.card_details import notes_among
 from slack_bot.handlers.alert_views import AlertViews
 from slack_bot.handlers.incident_view import IncidentView
 from slack_bot.handlers.queue_views import QueueViews, finished_this_shift

@@ -16,6 +16,7 @@ class OpenIncident(NamedTuple):
     status: Status
     priority: int
     first: float
+    last: float
 
     @property
     def is_urgent(self) -> bool:
@@ -31,7 +32,7 @@ def open_incidents(store: Store, now: float, owner: str | None = None) -> list[O
     for row in Queue(store).unfinished():
         status = status_of(row.round, store.actions.about(row.id), now) if row.opened else _UNTOUCHED
         if status.state.is_open:
-            found.append(OpenIncident(row.id, status, row.priority, row.first))
+            found.append(OpenIncident(row.id, status, row.priority, row.first, row.last))
     if owner:
         owners = {each.status.owner for each in found} - {""}
         same = {user for user in owners if owner in (user, Queue(store).name_of(user))}

@@ -11,6 +11,7 @@ class Queued(NamedTuple):
     round: int
     priority: int
     first: float
+    last: float
     # Whether anybody has opened it or acted on it. If not, it has no actions to look up.
     opened: bool
 
@@ -31,7 +32,7 @@ class Queue:
 
     def unfinished(self) -> list[Queued]:
         """Incidents that were only listed, and those of the warm-up, are left out until somebody opens them."""
-        sql = """SELECT id, round, priority, first, opened FROM incident_index
+        sql = """SELECT id, round, priority, first, last, opened FROM incident_index
                  WHERE NOT finished AND (opened OR (NOT listed AND last_seq > ?)) ORDER BY id"""
         return list(map(Queued._make, self._db.run(sql, WARM_UP_SEQ.read(self._db))))
 

@@ -1,62 +1,52 @@
-"""What a card says about the alerts of its incident: the fields, the timeline and the next step."""
+"""What a card's thread says about the alerts of its incident: their fields, and its steps in order."""
 
-from collections.abc import Iterator
-from datetime import timezone, tzinfo
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone, tzinfo
 
-from rules.attack_kinds import AttackKinds
-from rules.next_steps import Clues
-from triage.phrases import counted, some
+from triage.phrases import counted, shortened, some
 from triage.privacy.disclosure import RedactedAlert
-from triage.privacy.summary import alert_line
 from triage.privacy.words import MASK
-from triage.records import Incident
+from triage.records import Finding, Incident
+from triage.summaries.evidence import evidence, is_description_telling, object_label, with_port
+from triage.summaries.findings import findings_in, ranked_steps
+from triage.summaries.headline import sentence
 
-_MOST_STEPS = 8
-_MOST_NAMES = 10
-_OBJECT_LABELS = {
-    "file": "File",
-    "registry": "Registry key",
-    "group": "Group",
-    "account": "Affected account",
-    "url": "URL",
-    "port": "Port",
-    "service": "Service",
-    "process": "Affected process",
-    "setting": "Setting",
-    "resource": "Resource",
-}
+_MOST_STEPS, _MOST_NAMES, _LONGEST_PART = 10, 10, 140
 
 
 def fields(incident: Incident, shown: RedactedAlert) -> Iterator[tuple[str, str]]:
-    """Where, who and what come first, as they decide the verdict."""
+    """Of the alert that names the card, with the hosts, accounts and addresses of the others."""
     if incident.host_count == 1:
         yield "Host", shown.where
     else:
-        yield counted(incident.host_count, "host"), some(list(incident.hosts.values()), incident.host_count)
+        yield counted(incident.host_count, "host"), some(list(incident.hosts.values()), incident.host_count, 30)
     assets = sorted(incident.assets, key=lambda name: not incident.assets[name])
-    source = _with_port(shown.source, shown.source_port) + (f" ({shown.country})" if shown.country else "")
+    source = with_port(shown.source, shown.source_port) + (f" ({shown.country})" if shown.country else "")
     optional = [
         ("Asset", some([f"{name} (core)" if incident.assets[name] else name for name in assets])),
         ("Account", _with_others(shown.account, shown.account, incident.accounts)),
         ("Source", _with_others(source.strip(), shown.source, incident.sources)),
         (
             "Destination",
-            _with_others(_with_port(shown.destination, shown.destination_port), shown.destination, incident.targets),
+            _with_others(with_port(shown.destination, shown.destination_port), shown.destination, incident.targets),
         ),
-        (_OBJECT_LABELS.get(shown.object_kind, "Object"), "" if shown.object == MASK else shown.object),
+        (object_label(shown), "" if shown.object == MASK else shown.object),
         ("Member", shown.member),
         ("Command", "" if shown.command == MASK else shown.command),
+        ("Decoded", shown.decoded),
+        ("Change", shown.change),
+        ("Vendor's warning", shown.warning),
+        ("Outside domain", shown.domain),
+        ("Parent's command", "" if shown.parent_command == MASK else shown.parent_command),
         ("Details", ", ".join(f"{name} {value}" for name, value in _details(shown))),
+        ("Hashes", ", ".join(shown.hashes)),
         ("Likely", "" if shown.kind == "other" else shown.kind),
+        ("Wazuh's description", shown.description),
         ("Rule", f"{shown.rule_id}, level {shown.level}" + (f", from {shown.device}" if shown.device else "")),
         ("MITRE", ", ".join(shown.tactics + shown.techniques)),
         ("Alert id", shown.id),
     ]
     yield from ((label, value) for label, value in optional if value)
-
-
-def _with_port(address: str, port: str) -> str:
-    return f"{address} port {port}" if address and port else address
 
 
 def _with_others(text: str, name: str, everyone: list[str]) -> str:
@@ -79,20 +69,23 @@ def _details(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
         yield "reported by", shown.reporter
 
 
+def step_line(shown: RedactedAlert, findings: Sequence[Finding], count: int, zone: tzinfo) -> str:
+    said = sentence(shown, findings)
+    parts = [f"{datetime.fromtimestamp(shown.time, zone):%H:%M} {said}" + (f", {count:,} times" if count > 1 else "")]
+    parts += [shortened(line, _LONGEST_PART) for line in evidence(shown, said)[:2]]
+    if is_description_telling(shown) and shown.description[:40].rstrip(". ") not in said:
+        parts.append(shortened(shown.description.rstrip(". "), _LONGEST_PART))
+    return " · ".join(parts)
+
+
 def timeline(incident: Incident, zone: tzinfo = timezone.utc) -> tuple[str, ...]:
+    """The gravest steps, in order. Show `rule_credits` with them."""
     if len(incident.steps) == 1:
         return ()
-    chosen = sorted(incident.steps, key=lambda step: (-step.priority, -step.shown.level, -step.seq))[:_MOST_STEPS]
-    lines = [alert_line(step.shown, step.count, zone) for step in sorted(chosen, key=lambda step: step.seq)]
+    chosen = sorted(ranked_steps(incident)[:_MOST_STEPS], key=lambda step: step.seq)
+    lines = [step_line(step.shown, findings_in(step), step.count, zone) for step in chosen]
     left_out = len(incident.steps) - len(chosen)
     return (*lines, f"and {left_out} more") if left_out else tuple(lines)
-
-
-def next_step(kinds: AttackKinds, shown: RedactedAlert) -> str:
-    text = " ".join((shown.description, shown.action, shown.object, shown.command, *dict(shown.details).values()))
-    # The advice for a port is about a listener, not about a connection to one.
-    object_kind = "" if shown.object_kind == "port" and shown.destination else shown.object_kind
-    return kinds.next_step(shown.kind, Clues(text, shown.tactics, shown.techniques, object_kind))
 
 
 def source_address(shown: RedactedAlert) -> str:

@@ -1,15 +1,53 @@
-"""What an incident's findings say about the next step, and whose rules they rest on."""
+"""What an incident's findings say: which step matters most, what to do next, and whose rules they rest on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
+from rules.attack_kinds import AttackKinds
+from rules.next_steps import Clues
 from triage.phrases import one_line
-from triage.records import Finding, Incident
+from triage.privacy.disclosure import RedactedAlert
+from triage.reasons import Reason
+from triage.records import Finding, Incident, Priority, Step, Strength
+
+_NEXT_STEPS: dict[str, str] = {
+    Reason.INDICATOR: "Block the indicator, and find the program or account that used it.",
+    Reason.MASS_FILE_CHANGE: "If no update or restore explains it, isolate the host now: this may be ransomware.",
+    Reason.LOGON_AFTER_FAILURES: "Ask the account's owner. If the logon was not theirs, end its sessions and reset it.",
+    Reason.BRUTE_FORCE: "Block the source, and check whether any logon from it succeeded.",
+}
+
+
+def findings_in(step: Step) -> tuple[Finding, ...]:
+    """The strongest first. A step that an older release stored has only the reason that decided."""
+    if step.findings:
+        return step.findings
+    name, _, subject = step.reason.partition(":")
+    return (Finding(name, Strength.SERIOUS if step.priority >= Priority.SCORED else Strength.MINOR, subject=subject),)
+
+
+def weight(findings: Sequence[Finding]) -> tuple[int, bool, bool]:
+    """For sorting. Among equally strong findings, one that can say what was done tells an analyst most."""
+    strength = max((finding.strength for finding in findings), default=0)
+    strongest = [finding for finding in findings if finding.strength == strength]
+    return strength, any(each.says for each in strongest), any(each.rule_id for each in strongest)
+
+
+def ranked_steps(incident: Incident) -> list[Step]:
+    """The first names the incident."""
+
+    def rank(step: Step) -> tuple[object, ...]:
+        return *weight(findings_in(step)), step.priority, round(step.score, 1), step.shown.level, -step.seq
+
+    return sorted(incident.steps, key=rank, reverse=True)
 
 
 def findings_of(incident: Incident) -> list[Finding]:
     """Those of the step that names the incident come first."""
-    first = incident.primary_step
-    return [*first.findings, *(finding for step in incident.steps if step is not first for finding in step.findings)]
+    return [finding for step in ranked_steps(incident) for finding in step.findings]
+
+
+def has_strong_finding(incident: Incident) -> bool:
+    return any(finding.strength is Strength.STRONG for step in incident.steps for finding in step.findings)
 
 
 def rule_credits(findings: Iterable[Finding]) -> list[str]:
@@ -18,6 +56,16 @@ def rule_credits(findings: Iterable[Finding]) -> list[str]:
     return list(dict.fromkeys(map(one_line, lines)))
 
 
-def next_step(incident: Incident) -> str:
-    """Empty if nothing fits."""
-    return next((finding.next_step for finding in incident.primary_step.findings if finding.next_step), "")
+def next_step(incident: Incident, kinds: AttackKinds | None = None) -> str:
+    """Empty if nothing fits. `kinds` has the site's own steps, and advice for alerts whose findings have none."""
+    step = ranked_steps(incident)[0]
+    fitting = (finding.next_step or _NEXT_STEPS.get(finding.name) for finding in findings_in(step))
+    own = kinds._site_steps.get(step.shown.kind.lower()) if kinds else ""
+    return own or next(filter(None, fitting), "") or (_advice(kinds, step.shown) if kinds else "")
+
+
+def _advice(kinds: AttackKinds, shown: RedactedAlert) -> str:
+    text = " ".join((shown.description, shown.action, shown.object, shown.command, *dict(shown.details).values()))
+    # The advice for a port is about a listener, not about a connection to one.
+    object_kind = "" if shown.object_kind == "port" and shown.destination else shown.object_kind
+    return kinds.next_step(shown.kind, Clues(text, shown.tactics, shown.techniques, object_kind))

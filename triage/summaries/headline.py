@@ -1,20 +1,63 @@
 """An incident in one line: who did what, and where."""
 
-from triage.phrases import counted, one_line
-from triage.records import Incident
+from collections.abc import Sequence
+
+from triage.phrases import counted, one_line, shortened
+from triage.privacy.disclosure import RedactedAlert
+from triage.records import Finding, Incident, Step
+from triage.summaries.deeds import Deed, deed_of
+from triage.summaries.findings import findings_in, ranked_steps, rule_credits
+
+_LONGEST_RULE = 70
+
+
+def with_other_hosts(host: str, hosts: int) -> str:
+    return f"{host} and {counted(hosts - 1, 'other host')}" if hosts > 1 else host
 
 
 def where(incident: Incident) -> str:
-    return incident.primary_step.shown.host if incident.host_count == 1 else f"{incident.host_count:,} hosts"
+    return with_other_hosts(ranked_steps(incident)[0].shown.host, incident.host_count)
+
+
+def deed_in(step: Step) -> Deed:
+    return deed_of(step.shown, findings_in(step))
+
+
+def sentence(shown: RedactedAlert, findings: Sequence[Finding], place: str = "") -> str:
+    """A Sigma rule that has no words for the deed adds its title, so `rule_credits` must be shown with this."""
+    line = deed_of(shown, findings).on(place or shown.host)
+    rule = next((each.subject for each in findings if each.rule_id), "")
+    if rule and not any(each.says for each in findings):
+        line += f": {shortened(rule, _LONGEST_RULE)}"
+    return one_line(line)
 
 
 def title(incident: Incident) -> str:
-    step = incident.primary_step
-    says = next((finding.says for finding in step.findings if finding.says), "")
-    what = f"{step.shown.account or 'Somebody'} {says}" if says else step.shown.description.rstrip(".")
-    return one_line(f"{what} on {where(incident)}")
+    """From its strongest finding. Show `rule_credits` with it."""
+    step = ranked_steps(incident)[0]
+    return sentence(step.shown, findings_in(step), _place(incident, step))
+
+
+def _place(incident: Incident, step: Step) -> str:
+    """The incident's other hosts count only if they may have done the same."""
+    what = deed_in(step).what
+    alike = [other for other in incident.steps if deed_in(other).what == what]
+    if len(alike) == len(incident.steps):
+        return with_other_hosts(step.shown.host, incident.host_count)
+    return with_other_hosts(step.shown.host, len({other.shown.host for other in alike}))
 
 
 def headline(incident: Incident) -> str:
-    """For lists."""
-    return f"Incident {incident.id}: {title(incident)}, {counted(incident.count, 'alert')}"
+    """For lists. It stands by itself, as it names the author of any Sigma rule that it rests on."""
+    step = ranked_steps(incident)[0]
+    line = deed_in(step).on(_place(incident, step))
+    credit = rule_credits(step.findings)[:1]
+    return one_line(". ".join([f"Incident {incident.id}: {line}, {counted(incident.count, 'alert')}", *credit]))
+
+
+def different_steps(incident: Incident) -> list[Step]:
+    """One step for each thing that was done, the gravest first."""
+    steps: dict[str, Step] = {}
+    for step in ranked_steps(incident):
+        steps.setdefault(deed_in(step).what, step)
+    return list(steps.values())

@@ -35,7 +35,7 @@ def propose(desk):
 
 
 def test_a_note_a_link_a_verdict_and_its_undo(desk, slack):
-    desk.press("Open in Wazuh")
+    slack.click(slack.details_of(desk.shown()), "Open in Wazuh")
     assert "Note by analyst: Asked &lt;!channel&gt; IT" in desk.press("Add a note", note="Asked <!channel> IT")
     assert "False alarm, by analyst" in desk.press("False alarm")
     desk.press("Undo", user=OTHER)

@@ -60,7 +60,7 @@ def test_a_snooze_holds_back_the_escalation_then_wakes_once_and_reminds(desk):
 def test_a_new_stage_wakes_a_snoozed_incident(desk):
     desk.press("Snooze", until=int(time.time()) + 48 * HOUR)
     add_stage(desk.store, 1, desk.clock())
-    assert "it has a new stage" in desk.wait(10)[0]["text"]
+    assert "it has news" in desk.wait(10)[0]["text"]
 
 
 @pytest.mark.parametrize("hours", [-1, 31 * 24])

@@ -148,7 +148,10 @@ def test_cards_holds_every_line_that_slack_gets(posting, slack, tmp_path):
     site.feed(lines := [raised(alerts.event(100700, 13, "A long title " * 20, "custom"), WEB, T0)])
     site.deliver()
     cli("replay", "-", "--config", site.config_file, "--cards", out := tmp_path / "cards.txt", input=lines[0])
-    assert [line for line in text_of(slack.posts[0]).splitlines() if line not in out.read_text()] == []
+    card, thread = out.read_text().split("├")
+    # The last block of a card holds its buttons and its menu.
+    for blocks, written in ((slack.posts[0]["blocks"][:-1], card), (slack.details[0]["blocks"], thread)):
+        assert [line for line in text_of(blocks).splitlines() if line not in written] == []
 
 
 def test_a_listed_incident_has_its_text_in_cards_and_is_not_counted_as_a_card(tmp_path):

@@ -62,8 +62,8 @@ def test_a_card_names_every_account_and_target():
 def test_each_line_of_the_timeline_names_its_command_or_object_in_the_sites_time():
     incident = incident_of(ADDED, alerts.sudo("ann", "/bin/cat /etc/shadow"))
     first, second = timeline(incident, ZoneInfo("Europe/Vienna"))
-    assert first == "01:00 Group changed (Ward-Admins, member temp7) on web-1 as ann"
-    assert "(/bin/cat /etc/shadow" in second
+    assert first == "01:00 ann added temp7 to the group Ward-Admins on web-1 · Group changed"
+    assert "/bin/cat /etc/shadow" in second
 
 
 def test_a_card_says_which_port_was_opened(tmp_path):
@@ -74,4 +74,4 @@ def test_a_card_says_which_port_was_opened(tmp_path):
     site = Bench(tmp_path)
     logs = {"location": "netstat listening ports", "full_log": listening(22, 4444), "previous_log": listening(22)}
     card = site.card(site.one(event(533, 12, "Listened ports changed", "ossec") | logs).incident)
-    assert dict(card.fields)["Port"] == "tcp 0.0.0.0:4444"
+    assert card.evidence[0] == "Port: tcp 0.0.0.0:4444"

@@ -1,0 +1,56 @@
+"""How unusual an alert was when it was decided, in numbers. They are read back from its stored features."""
+
+from model.features import POSITION, count_in
+from triage.baseline.details import Role
+from triage.baseline.values import Novelty
+from triage.phrases import counted
+from triage.records import Decision
+
+# What is said to be new in each role, the most telling first.
+_SUBJECTS = {
+    Role.KIND: "This kind of alert",
+    Role.COMMAND: "This command",
+    Role.OBJECT: "This file, key or object",
+    Role.MEMBER: "This member of the group",
+    Role.DESTINATION: "This destination",
+    Role.ORIGIN: "This source",
+    Role.ACTOR: "This account doing it",
+    Role.PARENT: "This parent of the program",
+    Role.OTHER: "A detail of this alert",
+    Role.LOOK: "This form of it",
+}
+_SEEN = {
+    Novelty.TODAY: "was first seen earlier today",
+    Novelty.ONE_DAY: "was seen on only 1 earlier day",
+    Novelty.TWO_DAYS: "was seen on only 2 earlier days",
+    Novelty.ELSEWHERE: "is usual elsewhere, but not here",
+}
+# Fewer alerts or failed logons than this are not worth a line.
+_MANY = 10
+
+
+def rarity(decision: Decision, hosts: int = 0) -> list[str]:
+    """`hosts` is the number of hosts that had reported by then, if that is known."""
+    row, lines = decision.features, [_novelty(decision, hosts)]
+    if (failures := count_in(row, "failures")) >= _MANY:
+        lines.append(f"About {failures:,} logons failed in a row")
+    elif (alike := count_in(row, "minutes on host")) >= _MANY:
+        lines.append(f"About {alike + 1:,} like it came within minutes")
+    return [line for line in lines if line]
+
+
+def _novelty(decision: Decision, hosts: int) -> str:
+    row = decision.features
+    if not decision.days:
+        return "There is no history yet to compare it with"
+    days = counted(decision.days, "day")
+    if row[POSITION["new place"]]:
+        place = "inside the network" if row[POSITION["inside"]] else "this country or from outside"
+        return f"This account had not come from {place} in {days}"
+    novelty = {role: row[POSITION[f"{role.name.lower()} novelty"]] for role in _SUBJECTS}
+    role = max(novelty, key=novelty.__getitem__)
+    among = f"on {hosts:,} hosts" if hosts > 1 else "here"
+    if novelty[role] == Novelty.NEVER:
+        return f"Never seen {among} in {days}" if role is Role.KIND else f"{_SUBJECTS[role]} is new {among} in {days}"
+    seen = next((words for least, words in _SEEN.items() if novelty[role] >= least), "")
+    return seen and f"{_SUBJECTS[role]} {seen}"

@@ -1,0 +1,240 @@
+"""What an alert says was done, and by whom, in a clause that is made from its roles.
+
+Wazuh's descriptions are written for a rule and not for an event: every program that starts on Windows is "A process
+was created." So the description is used only where the roles say too little.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from triage.phrases import shortened
+from triage.privacy.disclosure import RedactedAlert
+from triage.privacy.words import MASK
+from triage.reasons import Reason
+from triage.records import Finding
+from wazuh_integration.event import ActionOutcome, Family, ObjectKind
+
+_LONGEST_NAME, _LONGEST_DESCRIPTION = 48, 100
+# Accounts that stand for the machine, and security identifiers that were not resolved to a name.
+_NOT_A_PERSON = re.compile(r"(?i)(.*\\)?(.*\$|system|(local|network) service|s-1-[\d-]+)")
+# The words after a program that choose what it does, as in `vssadmin delete shadows`.
+_SUBCOMMANDS = re.compile(r'(?:"[^"]+"|\S+)((?: +[A-Za-z][A-Za-z-]+(?= |$)){0,2})')
+_PROCESS_EVENTS, _SCRIPT_EVENTS = ("1", "4688"), ("4103", "4104")
+
+# By Windows event id: what was done to the object, and what the object is called.
+_WINDOWS = {
+    event: (verb, noun)
+    for events, verb, noun in (
+        ("4720", "created", "account"),
+        ("4722", "enabled", "account"),
+        ("4723", "changed the password of", "account"),
+        ("4724", "reset the password of", "account"),
+        ("4725", "disabled", "account"),
+        ("4726", "deleted", "account"),
+        ("4738", "changed", "account"),
+        ("4767", "unlocked", "account"),
+        ("4781", "renamed", "account"),
+        ("4648", "logged on with the credentials of", "account"),
+        ("4741", "created", "computer account"),
+        ("4742", "changed", "computer account"),
+        ("4743", "deleted", "computer account"),
+        ("4727 4731 4754", "created", "group"),
+        ("4730 4734 4758", "deleted", "group"),
+        ("4735 4737 4755 4764", "changed", "group"),
+        ("4728 4732 4746 4751 4756 4761", "added {member} to", "group"),
+        ("4729 4733 4747 4752 4757 4762", "removed {member} from", "group"),
+        ("4799", "listed the members of", "group"),
+        ("4697 7045", "installed", "service"),
+        ("7040", "changed the start type of", "service"),
+        ("4769", "asked for a Kerberos ticket to", "service"),
+        ("4698", "created", "scheduled task"),
+        ("4699", "deleted", "scheduled task"),
+        ("4702", "changed", "scheduled task"),
+        ("4719", "changed", "audit policy"),
+        ("4662", "accessed", "directory object"),
+        ("5136", "changed", "directory attribute"),
+        ("5137", "created", "directory object"),
+        ("5141", "deleted", "directory object"),
+        ("5140 5145", "accessed", "network share"),
+        ("5142", "created", "network share"),
+        ("2004", "added", "firewall rule"),
+        ("2005", "changed", "firewall rule"),
+        ("2006", "deleted", "firewall rule"),
+        ("4657", "changed", "registry value"),
+    )
+    for event in events.split()
+}
+# Sysmon's ids are small numbers that other logs use too, so the kind of object must agree.
+_SYSMON = {
+    ("7", ObjectKind.FILE.value): ("loaded", "library"),
+    ("8", ObjectKind.PROCESS.value): ("started a thread in", "process"),
+    ("10", ObjectKind.PROCESS.value): ("opened", "process"),
+    ("11", ObjectKind.FILE.value): ("wrote", "file"),
+    ("23", ObjectKind.FILE.value): ("deleted", "file"),
+    ("12", ObjectKind.REGISTRY.value): ("created or deleted", "registry key"),
+    ("13", ObjectKind.REGISTRY.value): ("set", "registry value"),
+    ("20", ObjectKind.RESOURCE.value): ("created", "WMI consumer"),
+    ("22", ObjectKind.URL.value): ("looked up", "domain"),
+}
+_FILE_CHANGES = {"added": "created", "modified": "changed", "deleted": "deleted"}
+
+
+class Deed(NamedTuple):
+    """With an empty `who`, `what` is a whole clause."""
+
+    who: str
+    what: str
+    # The word before the host.
+    at: str = "on"
+    # Follows the host, as in "from 203.0.113.9".
+    tail: str = ""
+
+    def on(self, where: str) -> str:
+        """The whole sentence, without a full stop."""
+        place = f"{',' if ', ' in self.what else ''} {self.at} {where}"
+        return " ".join(filter(None, (self.who, self.what + place, self.tail)))
+
+
+def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
+    """`findings` are those that stand against the alert, the strongest first."""
+    names = {finding.name for finding in findings}
+    if says := next((finding.says for finding in findings if finding.says), ""):
+        return Deed(_actor(shown), says, _at(shown), _origin(shown))
+    if Reason.MASS_FILE_CHANGE in names:
+        return Deed("", "Many files changed within minutes")
+    if Reason.BRUTE_FORCE in names and Reason.LOGON_AFTER_FAILURES not in names:
+        whose = f" as {shown.account}" if shown.account else ""
+        return Deed("", f"Many logons{whose} failed", _at(shown), _origin(shown))
+    deed = _from_roles(shown) or _from_description(shown)
+    if Reason.LOGON_AFTER_FAILURES in names:
+        return deed._replace(tail=f"{deed.tail} after many failures".lstrip())
+    return deed
+
+
+def _from_roles(shown: RedactedAlert) -> Deed | None:
+    if shown.family == Family.ANTIVIRUS:
+        return _detection(shown)
+    if shown.logon:
+        return _logon(shown)
+    if shown.family == Family.CLOUD:
+        return _operation(shown)
+    return _windows_event(shown) or _file_change(shown) or _execution(shown)
+
+
+def _from_description(shown: RedactedAlert) -> Deed:
+    what = shortened(shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
+    who = f"as {shown.account}" if shown.account and shown.account not in what else ""
+    origin = "" if shown.source in what else _origin(shown)
+    return Deed("", what, _at(shown), f"{who} {origin}".strip())
+
+
+def _detection(shown: RedactedAlert) -> Deed | None:
+    if not shown.action or shown.action.isdecimal():
+        return None
+    verb = "blocked" if shown.outcome == ActionOutcome.BLOCKED else "found"
+    return Deed("Antivirus", f"{verb} {shortened(shown.action, _LONGEST_NAME)}")
+
+
+def _logon(shown: RedactedAlert) -> Deed | None:
+    if not shown.outcome:
+        return None
+    verb = "logged on" if shown.outcome == ActionOutcome.SUCCESS else "failed to log on"
+    how = " by remote desktop" if ("logon type", "remote desktop") in shown.details else ""
+    return Deed(shown.account or "Somebody", verb + how, "to", _origin(shown))
+
+
+def _operation(shown: RedactedAlert) -> Deed | None:
+    """A cloud's audit log names the call, and analysts know it by that name."""
+    name = shortened(shown.action.rstrip("."), _LONGEST_DESCRIPTION)
+    if not name or shown.warning:
+        return None
+    failed = shown.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+    if " " in name:
+        what = f'{"tried" if failed else "did"} "{name}"'
+    else:
+        what = f"{'failed to call' if failed else 'called'} {name}"
+    target = shown.member or _short_name(shown)
+    return Deed(_actor(shown), f"{what} for {target}" if target else what, "in", _origin(shown))
+
+
+def _windows_event(shown: RedactedAlert) -> Deed | None:
+    if shown.action == "3" and shown.program and (target := shown.domain or shown.destination):
+        port = f" port {shown.destination_port}" if shown.destination_port else ""
+        return Deed(shown.program, f"connected to {target}{port}")
+    if phrase := _SYSMON.get((shown.action, shown.object_kind)):
+        return _by_program(shown, f"{phrase[0]} {_named(phrase[1], shown)}")
+    if (phrase := _WINDOWS.get(shown.action)) and shown.object_kind and shown.outcome != ActionOutcome.FAILURE:
+        member = "an account" if not shown.member or shown.member.startswith("S-1-") else shown.member
+        what = f"{phrase[0].format(member=member)} {_named(phrase[1], shown)}"
+        return Deed(shown.account or "Somebody", what, "on", _origin(shown))
+    return None
+
+
+def _file_change(shown: RedactedAlert) -> Deed | None:
+    if shown.family != Family.INTEGRITY or not (verb := _FILE_CHANGES.get(shown.action)):
+        return None
+    target = _named("registry key" if shown.object_kind == ObjectKind.REGISTRY else "file", shown)
+    if shown.account or shown.program:
+        return _by_program(shown, f"{verb} {target}")
+    return Deed("", f"{target[0].upper()}{target[1:]} was {verb}")
+
+
+def _execution(shown: RedactedAlert) -> Deed | None:
+    who = shown.account or "Somebody"
+    if shown.action in _SCRIPT_EVENTS:
+        return Deed(who, "ran a PowerShell script")
+    # Elsewhere on Windows a command is one that a task or a registry value will run later.
+    runs = shown.action in _PROCESS_EVENTS if shown.action.isdecimal() else bool(shown.command and shown.program)
+    if not runs or not (shown.command or shown.program or shown.parent):
+        return None
+    program = shown.program or "a program"
+    if shown.decoded:
+        program = f"an encoded command in {program}"
+    elif shown.program and (words := _SUBCOMMANDS.match(shown.command)) and words[1]:
+        program = shortened(" ".join([program.removesuffix(".exe"), *words[1].split()]), _LONGEST_NAME)
+    return Deed(who, f"ran {program}")
+
+
+def _by_program(shown: RedactedAlert, what: str) -> Deed:
+    """People do not open processes or set registry values. Their programs do."""
+    if not shown.program:
+        return Deed(shown.account or "A program", what)
+    return Deed(shown.program, what, "on", f"as {shown.account}" if _is_person(shown.account) else "")
+
+
+def _is_person(account: str) -> bool:
+    return bool(account) and not _NOT_A_PERSON.fullmatch(account)
+
+
+def _actor(shown: RedactedAlert) -> str:
+    if _is_person(shown.account):
+        return shown.account
+    acts_itself = shown.program and shown.action not in _PROCESS_EVENTS and not shown.command
+    return shown.program if acts_itself else shown.account or "Somebody"
+
+
+def _at(shown: RedactedAlert) -> str:
+    return "in" if shown.family == Family.CLOUD else "on"
+
+
+def _origin(shown: RedactedAlert) -> str:
+    if shown.source in ("", shown.host, shown.address, "::1", "127.0.0.1"):
+        return ""
+    return f"from {shown.source}" + (f" ({shown.country})" if shown.country else "")
+
+
+def _short_name(shown: RedactedAlert) -> str:
+    """The object, or the end of its path. Empty if that is withheld."""
+    name = shown.object
+    if len(name) > _LONGEST_NAME or MASK in name or ":\\" in name:
+        parts = re.split(r"[\\/]", name)
+        # A registry value's name means little without its key.
+        name = "\\".join(parts[-2:]) if shown.object_kind == ObjectKind.REGISTRY else parts[-1]
+    return "" if MASK in name or len(name) > _LONGEST_NAME else name
+
+
+def _named(noun: str, shown: RedactedAlert) -> str:
+    if name := _short_name(shown):
+        return name if noun in ("process", "library") else f"the {noun} {name}"
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

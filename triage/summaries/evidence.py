@@ -1,0 +1,90 @@
+"""The few lines of an alert that decide it: the command with its parent, the object, and what was changed."""
+
+import re
+from collections.abc import Iterator
+
+from triage.phrases import one_line, shortened
+from triage.privacy.disclosure import RedactedAlert
+from triage.privacy.words import MASK
+from wazuh_integration.event import ObjectKind
+
+_MOST_LINES, _LONGEST_LINE, _MOST_WORDS = 3, 200, 20
+# The usual folder of Windows's own programs says nothing. Any other folder stays, since it may be the evidence.
+_IN_SYSTEM_FOLDER = re.compile(
+    r'(?i)("?)[a-z]:\\windows\\system32\\(?:windowspowershell\\v1\.0\\|wbem\\)?([\w.]+)\1(?= |$)'
+)
+_MASKS = re.compile(rf"{re.escape(MASK)}(?:\s+{re.escape(MASK)})+")
+# From this level on, Wazuh's rules are written for something in particular.
+_TELLING_LEVEL = 6
+_OBJECT_LABELS = {
+    "file": "File",
+    "registry": "Registry key",
+    "group": "Group",
+    "account": "Affected account",
+    "url": "URL",
+    "port": "Port",
+    "service": "Service",
+    "process": "Affected process",
+    "setting": "Setting",
+    "resource": "Resource",
+}
+
+
+def object_label(shown: RedactedAlert) -> str:
+    return _OBJECT_LABELS.get(shown.object_kind, "Object")
+
+
+def with_port(address: str, port: str) -> str:
+    return f"{address} port {port}" if address and port else address
+
+
+def evidence(shown: RedactedAlert, said: str = "") -> list[str]:
+    """Leaves out what is wholly withheld, and what `said`, such as a headline, has already."""
+    lines: list[str] = []
+    for label, value in _facts(shown):
+        known = " ".join([said, *lines]).lower()
+        if re.search(r"[^\W_]", value.replace(MASK, "")) and not _holds(known, one_line(value).lower()):
+            lines.append(_cut(f"{label}: {value}" if label else value))
+    return lines[:_MOST_LINES]
+
+
+def is_description_telling(shown: RedactedAlert) -> bool:
+    """False for the likes of "A process was created." and "Windows Logon Success"."""
+    return shown.level >= _TELLING_LEVEL or (bool(shown.techniques) and not shown.logon)
+
+
+def _holds(text: str, value: str) -> bool:
+    """As a whole, since 10.0.0.1 is not in "from 10.0.0.15"."""
+    return value in text and bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text))
+
+
+def _facts(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
+    """The most telling first."""
+    details = dict(shown.details)
+    program = _IN_SYSTEM_FOLDER.sub(r"\2", shown.command) if shown.command != MASK and not shown.decoded else ""
+    process = program or details.get("process", "")
+    chain = f"{shown.parent} > {process}" if shown.parent and process else process
+    if program or shown.decoded:
+        yield "", chain
+    yield "Decoded", shown.decoded
+    yield "", shown.change
+    yield "Vendor's warning", shown.warning
+    yield "Signature", details.get("IPS signature", "")
+    if not (shown.object_kind == ObjectKind.PORT and shown.destination):
+        yield object_label(shown), _IN_SYSTEM_FOLDER.sub(r"\2", shown.object) if _is_process(shown) else shown.object
+    yield "Member", shown.member
+    yield "Destination", shown.domain
+    yield "Destination", with_port(shown.destination, shown.destination_port)
+    yield "Operation", details.get("operation", "")
+    yield "" if shown.parent else "Program", chain
+    if shown.logon:
+        yield "Logon type", details.get("logon type", "")
+
+
+def _is_process(shown: RedactedAlert) -> bool:
+    return shown.object_kind == ObjectKind.PROCESS
+
+
+def _cut(line: str) -> str:
+    words = _MASKS.sub(MASK, line).split()
+    return shortened(" ".join(words[:_MOST_WORDS]) + "…" * (len(words) > _MOST_WORDS), _LONGEST_LINE)
