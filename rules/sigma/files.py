@@ -60,8 +60,14 @@ def content_of(path: Path) -> bytes:
         raise InputError(f"{error.strerror}. Check the path and its permissions") from None
 
 
-def placeholders_in(folder: Path) -> bytes:
+def placeholders_file(path: Path) -> Path:
+    """It is at the top of a folder of rules, or beside a file."""
+    return (path if path.is_dir() else path.parent) / PLACEHOLDERS
+
+
+def placeholders_for(path: Path) -> bytes:
+    file = placeholders_file(path)
     try:
-        return content_of(folder / PLACEHOLDERS) if os.path.lexists(folder / PLACEHOLDERS) else b""
+        return content_of(file) if os.path.lexists(file) else b""
     except InputError as error:
-        raise InputError(f"the {PLACEHOLDERS} beside it cannot be read: {error}") from None
+        raise InputError(f"its {PLACEHOLDERS} cannot be read: {error}") from None

@@ -9,7 +9,7 @@ from foundation.errors import InputError
 from rules.sigma.compilation import Cache, compiled, read_cache
 from rules.sigma.compiled import CompiledRule, RuleFile
 from rules.sigma.detections import Detections
-from rules.sigma.files import placeholders_in
+from rules.sigma.files import placeholders_for
 
 OWN_FOLDER = Path(__file__).parents[1] / "detections"
 COMPILED_NAME = "compiled.txt"
@@ -17,7 +17,7 @@ COMPILED_NAME = "compiled.txt"
 
 def compile_folder(folder: Path) -> Cache:
     """A file that was edited since `python -m rules.sigma` last ran is compiled now."""
-    paths, placeholders = sorted(folder.glob("*.yaml")), placeholders_in(folder)
+    paths, placeholders = sorted(folder.glob("*.yaml")), placeholders_for(folder) or placeholders_for(OWN_FOLDER)
     files = compiled([RuleFile(path.read_bytes(), placeholders) for path in paths], read_cache(folder / COMPILED_NAME))
     problems = [
         f"{path}: {each.reason}." for path, (_, file) in zip(paths, files, strict=True) for each in file.skipped

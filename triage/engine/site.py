@@ -16,6 +16,7 @@ from rules.attack_kinds import AttackKinds
 from rules.enrichment import Knowledge
 from rules.indicators import Indicators
 from rules.rules_file import load_rules
+from rules.sigma.watching import WatchedLibrary
 from rules.suppression import Rulebook, SiteRule
 from triage.config import Config, optional_path, site_parser
 from triage.engine.rules_in_force import RulesInForce
@@ -81,11 +82,13 @@ class Site:
         self._indicators = _Watched(
             "indicators", list(config.indicators), lambda: Indicators(map(Path, config.indicators))
         )
+        self.sigma = WatchedLibrary([Path(path) for path in config.sigma], config.state)
         self._files: list[_Watched[Any]] = [self._inventory, self._rules, self._kinds, self._indicators]
 
     @property
     def knowledge(self) -> Knowledge:
-        return Knowledge(self._inventory.content, self._kinds.content, self._indicators.content)
+        detections = self.sigma.library.detections
+        return Knowledge(self._inventory.content, self._kinds.content, self._indicators.content, detections)
 
     @property
     def file_rules(self) -> list[SiteRule]:

@@ -53,7 +53,12 @@ class PeriodicJobs:
         self._drill = WeeklyDrill(config, store)
         self.silence = Silence(store, site, config.silence_minutes * 60)
         # These run in every round, whatever the clock says.
-        self._constant: list[Job] = [self._reload, self._write_back, BlockedRules(config, store, site).report]
+        self._constant: list[Job] = [
+            self._reload,
+            self._sigma.reload,
+            self._write_back,
+            BlockedRules(config, store, site).report,
+        ]
         # The seconds between two runs of each of the others.
         self._periods: dict[Job, float] = {
             self._pruning.run: 60,
