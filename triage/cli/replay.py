@@ -96,6 +96,9 @@ class _Replay:
             f"Of the incidents, {len(self._notified):,} called for an analyst, {listed[True]:,} only listed",
             *(f"  {count:,} rejected: {cause}" for cause, count in self._causes.most_common(10)),
         ]
+        if self._config.sigma:
+            library = self._site.sigma.library
+            summary += [f"Sigma rules: {library.summary}", *(f"  {fault}" for fault in library.faults[:10])]
         click.echo("\n".join(summary), err=to_stderr)
         if self._causes and not decided:
             raise click.ClickException(

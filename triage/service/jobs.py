@@ -17,6 +17,7 @@ from triage.messages import Item, Message
 from triage.reports.digest import post_digest_if_due
 from triage.reports.drill import WeeklyDrill
 from triage.responses.follow_up import follow_up
+from triage.service.sigma import SigmaReloads
 from triage.service.silence import Silence
 from triage.service.upkeep import DamageCheck, Pruning
 from triage.store import Store
@@ -50,6 +51,7 @@ class PeriodicJobs:
         self._retraining: subprocess.Popen[bytes] | None = None
         self._bad_edits: dict[str, str] = {}
         self._pruning, self._damage_check = Pruning(config, store, monotonic), DamageCheck(config, store)
+        self._sigma = SigmaReloads(config, store, site.sigma)
         self._drill = WeeklyDrill(config, store)
         self.silence = Silence(store, site, config.silence_minutes * 60)
         # These run in every round, whatever the clock says.
@@ -78,7 +80,12 @@ class PeriodicJobs:
 
     @property
     def problems(self) -> list[str]:
-        return list(filter(None, (*self._bad_edits.values(), self._damage_check.problem, self._pruning.problem)))
+        return list(
+            filter(
+                None,
+                (*self._bad_edits.values(), self._sigma.problem, self._damage_check.problem, self._pruning.problem),
+            )
+        )
 
     def run_due(self, now: float) -> None:
         if jump := self._jumps.since_last_look(now):

@@ -7,7 +7,7 @@ from pathlib import Path
 from foundation.errors import InputError
 from slack_bot.client import SlackError
 from triage.config import load_config, load_secrets
-from triage.service.doctor import indexer, machine, slack, state, wazuh
+from triage.service.doctor import indexer, machine, sigma, slack, state, wazuh
 from triage.service.doctor.findings import Findings, failed
 from triage.store import FILE
 from triage.store.integrity import DamagedState, is_damage
@@ -23,6 +23,7 @@ def examine(config_file: Path, wazuh_dir: Path, test_card: bool) -> Findings:
     checks: dict[str, Callable[[], Findings]] = {
         "database": lambda: state.check_database(config),
         "config": lambda: state.check_files(config, config_file),
+        "sigma": lambda: sigma.check_sigma(config),
         "wazuh": lambda: wazuh.check_manager(config, wazuh_dir),
         "hook": lambda: wazuh.check_hook(config, wazuh_dir),
         "write-back": lambda: wazuh.check_write_back(config, wazuh_dir),
