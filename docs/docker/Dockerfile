@@ -14,6 +14,8 @@ RUN pip install --no-cache-dir . \
     && install -d -o wazuh-triage -m 700 /var/lib/wazuh-triage
 WORKDIR /
 USER wazuh-triage
-HEALTHCHECK CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:9464/health')"]
+EXPOSE 9464 9465
+# The first start after an upgrade is unhealthy until the state has been converted.
+HEALTHCHECK --start-period=30m CMD ["python", "-c", "import urllib.request as r; r.build_opener(r.ProxyHandler({})).open('http://127.0.0.1:9464/health')"]
 ENTRYPOINT ["wazuh-triage"]
 CMD ["serve"]

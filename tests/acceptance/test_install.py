@@ -14,6 +14,7 @@ import pytest
 
 from tests.slack_stand_in import BOT_TOKEN, CHANNEL, text_of
 from tests.support import ROOT, WEB, trifle, until
+from triage.config import load_config
 from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
 from wazuh_integration.installer.access import as_user, exists, may
@@ -100,7 +101,9 @@ def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
     history = [raised(trifle(1), WEB, time.time() - day * 86400) for day in range(12, 0, -1)]
     manager.put("logs/alerts/2026/Mar/ossec-alerts-01.json.gz", gzip.compress(b"\n".join(history)))
     before = manager.snapshot()
-    said = manager.install("--dicom")
+    said = manager.install("--dicom", "--console-address", "localhost")
+    assert load_config(manager.etc / "config.yaml").console.address == "localhost"
+    assert "--sigma" in said
     assert "Expect about 0 cards a day" in said
     assert "on web-1 alone" in said
     assert manager.ran.read_text() == "integratord -t\nanalysisd -t\n"
@@ -136,7 +139,7 @@ def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
             ["integrations/custom-triage", alert, "", ""], cwd=manager.wazuh, env={}, check=True, **as_user("wazuh")
         )
     alert.unlink()
-    assert "1 alert ·" in text_of(until(lambda: slack.cards)[0])
+    assert "Incident 1" in text_of(until(lambda: slack.cards)[0])
     path_of_sudo_on_rhel = {"PATH": f"{manager.prefix}/usr/bin:/sbin:/bin:/usr/sbin:/usr/bin"}
     assert "ok      write-back" in manager.run("wazuh-triage", "doctor", env=os.environ | path_of_sudo_on_rhel)
     assert running.stop() == 0

@@ -42,6 +42,8 @@ def _options() -> Namespace:
         metavar="MINUTES",
         help="let analysts block an address on Linux and Windows for this long; 0 takes that away again",
     )
+    add("--sigma", action="store_true", help="fetch SigmaHQ's detection rules")
+    add("--console-address", metavar="NAME", help="open the web console to analysts, who reach this machine as NAME")
     add("--restart-wazuh", action="store_true", help="restart Wazuh, so that it takes up the change")
     runtime, source, task = (parser.add_mutually_exclusive_group().add_argument for _ in range(3))
     runtime("--gpu", action="store_true", help="use onnxruntime-gpu")
@@ -54,6 +56,8 @@ def _options() -> Namespace:
     options = parser.parse_args()
     if not 0 <= (options.timed_block or 0) <= _WEEK_MINUTES:
         parser.error(f"--timed-block: give 0 to {_WEEK_MINUTES} minutes, which is a week")
+    if not re.fullmatch(r"[A-Za-z0-9._-]*|[0-9A-Fa-f]*:[0-9A-Fa-f]*:[0-9A-Fa-f:.]*", options.console_address or ""):
+        parser.error("--console-address: give only a name or an IP address, such as wazuh.example.org")
     for path in (options.prefix, options.wazuh_dir):
         # They are written into a shell script, a unit, XML and YAML.
         if not re.fullmatch(r"[\w./+-]+", str(path)):

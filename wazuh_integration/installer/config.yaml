@@ -24,6 +24,10 @@ slack:
 # For Ask to find the owner of the account jdoe in Slack, as jdoe@example.org:
 # ask: {mail_domain: example.org}
 
+# The web console listens on 127.0.0.1:9465. With an address it is open to analysts' browsers, over TLS.
+# Without `certificate` and `key` it makes a self-signed certificate.
+# console: {address: wazuh.example.org, certificate: console.pem, key: console.key}
+
 # /metrics and /health, on 127.0.0.1 only.
 metrics_port: 9464
 

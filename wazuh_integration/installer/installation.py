@@ -47,6 +47,7 @@ class Installation:
         self._block_seconds = None if options.timed_block is None else options.timed_block * 60
         # An upgrade keeps the way in which it was installed.
         self._hooked = not options.follower_only and (options.hook or self._hook.exists() or not self._venv.exists())
+        self._gpu = bool(options.gpu or (environment.has_gpu_runtime(self._venv) and not options.cpu))
 
     def install(self) -> None:
         options, hooked = self._options, self._hooked
@@ -54,6 +55,8 @@ class Installation:
         self._account()
         self._environment()
         self._own_files(hooked)
+        if options.console_address:
+            self._name_the_console(options.console_address)
         if self._alerts.parent.is_dir():
             self._changes.make(
                 f"let {NAME} read {self._alerts.parent}", self._grant, self._revoke if self._first else None
@@ -68,8 +71,12 @@ class Installation:
     def finish(self) -> None:
         """What follows is not rolled back: the installation stands even if one of these fails."""
         options, changes = self._options, self._changes
+        if options.sigma:
+            failed = "SigmaHQ's rules could not be fetched. Try again later with `wazuh-triage sigma update`."
+            changes.make("fetch SigmaHQ's rules", partial(self._run_own, failed, "sigma", "update"))
         if self._first and not options.no_warm_up and self._alerts.exists():
-            changes.make("learn what is routine from Wazuh's archives", self._warm_up)
+            failed = "The warm-up failed, so the first days will be noisier."
+            changes.make("learn what is routine from Wazuh's archives", partial(self._run_own, failed, "warm-up"))
         if not options.no_service:
             changes.make(f"start {NAME}.service", self._start)
         for old in self._home.glob("venv-*"):
@@ -78,8 +85,20 @@ class Installation:
         self._restart_wazuh(self._hooked)
         if options.timed_block:
             print(self._filled("responses.txt").decode())
+        if self._first:
+            self._offer_more()
         print(f"Next: put the Slack tokens in {self._etc / 'secrets.env'} and the channel in {self._config},")
         print(f"then run: systemctl restart {NAME} && {self._command} doctor --test-card")
+
+    def _offer_more(self) -> None:
+        options = self._options
+        offers = {
+            "--sigma adds SigmaHQ's detection rules, which it fetches from GitHub": options.sigma,
+            "--console-address NAME opens the web console to analysts, over TLS on port 9465": options.console_address,
+            "--timed-block 60 lets analysts block an address for an hour": options.timed_block or not self._hooked,
+        }
+        if left := [f"  {offer}" for offer, taken in offers.items() if not taken]:
+            print("You can run install.sh again for more:", *left, sep="\n")
 
     def uninstall(self) -> None:
         changes, purge = self._changes, self._options.purge
@@ -157,11 +176,11 @@ class Installation:
     def _environment(self) -> None:
         """A new one beside the old, which keeps running until the link is switched."""
         options, fresh = self._options, self._home / f"venv-{time.time_ns()}"
-        gpu = options.gpu or (environment.has_gpu_runtime(self._venv) and not options.cpu)
+        gpu = environment.gpu_runtime() if self._gpu else ""
         self._changes.folder(self._home)
         build = partial(environment.build, fresh, gpu, options.wheels)
         self._changes.make(
-            f"install into {fresh}, with onnxruntime{'-gpu' * gpu}", build, partial(shutil.rmtree, fresh, True)
+            f"install into {fresh}, with onnxruntime{'-gpu' * self._gpu}", build, partial(shutil.rmtree, fresh, True)
         )
         self._changes.link(self._venv, Path(fresh.name))
 
@@ -173,6 +192,7 @@ class Installation:
             "venv": self._venv,
             "alerts": self._alerts,
             "follows": follows,
+            "gpu_only": "" if self._gpu else "# ",
             "etc": self._etc,
             "wazuh": self._wazuh,
             "seconds": self._block_seconds,
@@ -198,6 +218,16 @@ class Installation:
         if not self._is_read_only(self._link.parent):
             changes.link(self._link, self._command)
         changes.file(self._unit, self._filled(f"{NAME}.service"))
+
+    def _name_the_console(self, address: str) -> None:
+        config = self._config.read_bytes() if self._config.exists() else b""
+        line = f'console: {{address: "{address}"}}\n'.encode()
+        if line in config:
+            return
+        if re.search(rb"(?mi)^console\s*:", config):
+            print(f"{self._config} already has the key `console`, and is left as it is. Set `console.address` there.")
+        else:
+            self._changes.file(self._config, config.rstrip(b"\n") + b"\n\n" + line, "root", NAME, 0o640)
 
     @staticmethod
     def _is_read_only(folder: Path) -> bool:
@@ -261,13 +291,13 @@ class Installation:
                 "Set PYTHON to a system-wide one, and check --prefix."
             )
 
-    def _warm_up(self) -> None:
+    def _run_own(self, failed: str, *arguments: str) -> None:
         # As root if need be: the store hands what it makes to the owner of the state.
         user = access.as_user(NAME) if access.may(NAME, "-x", self._venv / "bin/python") else {}
         try:
-            print(environment.run_installed(self._command, "warm-up", **user).strip())
+            print(environment.run_installed(self._command, *arguments, **user).strip())
         except InstallError as error:
-            print(f"The warm-up failed, so the first days will be noisier. {error}")
+            print(f"{failed} {error}")
 
     def _start(self) -> None:
         run("systemctl", "daemon-reload")
