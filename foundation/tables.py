@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,10 +12,15 @@ from typing import IO
 
 from foundation.errors import InputError
 
+log = logging.getLogger(__name__)
 _ROWS_ABOVE_HEADER = 30
 _SEPARATORS = ",;\t|"
 # A line of a Wazuh CDB list, `"key":value`, has no cells whatever its value holds.
 _QUOTED_KEY = re.compile(r'\s*"[^"]*":')
+# Spamhaus starts its comments with a semicolon, and Adblock lists with an exclamation mark.
+_COMMENT = re.compile(r"\s*(#|//|!|;\s)")
+# Text that was pasted from a web page or joined from several files holds these.
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
 
 def read_table(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
@@ -22,20 +28,57 @@ def read_table(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, dic
     with _opened(path) as file:
         opening = list(islice(file, _ROWS_ABOVE_HEADER))
         skipped, separator, header = _header(path, opening, required)
-        first = next(name for name in header if name)
+        _check_above_header(path, opening[: skipped - 1], separator, header, required)
         rows = csv.reader(chain(opening[skipped:], file), delimiter=separator, skipinitialspace=True, strict=True)
         for row in rows:
-            cells = [cell.replace("\xa0", " ").strip() for cell in row]
-            if not any(cells) or cells[0].startswith("#"):
+            cells, line = list(map(_tidy, row)), skipped + rows.line_num
+            named = dict(zip(header, cells + [""] * len(header), strict=False))
+            if not any(cells) or (named[required[0]].lower() == required[0] and _is_header(cells, header)):
+                continue
+            if cells[0].startswith("#") and _is_comment(f"{path}, line {line}", cells, all(map(named.get, required))):
                 continue
             if any(cells[len(header) :]):
                 raise InputError(
-                    f"{path}, line {skipped + rows.line_num}: has more cells than the header. "
+                    f"{path}, line {line}: has more cells than the header. "
                     f"Put quotes around a cell that holds {separator!r}."
                 )
-            named = dict(zip(header, cells + [""] * len(header), strict=False))
-            if named[first].lower() != first or _names(cells) != header:
-                yield skipped + rows.line_num, named
+            yield line, named
+
+
+def _tidy(cell: str) -> str:
+    return (cell if cell.isascii() else _INVISIBLE.sub("", cell.replace("\xa0", " "))).strip()
+
+
+def _is_header(cells: list[str], header: list[str]) -> bool:
+    return list(filter(None, _names(cells))) == list(filter(None, header))
+
+
+def _is_comment(where: str, cells: list[str], is_whole: bool) -> bool:
+    """Whether a row that starts with # is one. `#1 CT scanner` is a name, and `# PACS` a row that was taken out."""
+    if not any(cells[1:]):
+        return True
+    if re.match(r"#\d", cells[0]) or (is_whole and re.match(r"# *\d", cells[0])):
+        return False
+    if is_whole and not re.match(r"#+(\s|$)", cells[0]):
+        raise InputError(f"{where}: starts with #. Remove the # to keep the row, or put a space after it to drop it.")
+    if is_whole:
+        log.warning("%s: is left out, since it starts with #.", where)
+    return True
+
+
+def _check_above_header(
+    path: Path, lines: list[str], separator: str, header: list[str], required: tuple[str, ...]
+) -> None:
+    """Sorting a sheet can move its header down among the rows, which would then pass for a title."""
+    for number, line in enumerate(lines, 1):
+        cells = list(map(_tidy, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
+        named = dict(zip(header, cells, strict=False))
+        is_whole = all(map(named.get, required)) and any(cells[1:])
+        if is_whole and not re.match(r"#+(\s|$)|.*:$", cells[0]):
+            raise InputError(
+                f"{path}, line {number}: looks like a row, but is above the header. "
+                "Move the header to the top or, if this is a title, start it with # and a space."
+            )
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
@@ -43,9 +86,9 @@ def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
     with _opened(path) as file:
         lines = enumerate(file, 1)
         for number, line in lines:
-            if line.lstrip().startswith("#"):
+            if _COMMENT.match(line):
                 continue
-            cells = [cell.strip().strip('"') for cell in _cells(line, (more for _, more in lines))]
+            cells = [_tidy(cell).strip('"') for cell in _cells(line, (more for _, more in lines))]
             if any(cells) and not cells[0].startswith("#"):
                 yield number, cells
 

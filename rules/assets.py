@@ -1,5 +1,6 @@
 """The asset inventory, from which an alert takes its prior."""
 
+import logging
 import re
 import threading
 from collections.abc import Iterable, Iterator
@@ -12,9 +13,12 @@ from msgspec import Struct, structs
 from foundation.documents import read_yaml, to_record, yes_or_no
 from foundation.errors import InputError
 from foundation.tables import read_table
+from rules.asset_cells import matches_in
 from rules.patterns import Patterns, wildcard_regex
 from rules.subnets import Subnets, looks_like_address, networks
 from wazuh_integration.alert import Alert, Host
+
+log = logging.getLogger(__name__)
 
 
 class Asset(Struct, frozen=True):
@@ -97,15 +101,15 @@ def load_inventory(path: Path | None) -> Inventory:
     inventory = Inventory()
     if path is not None:
         for where, asset in _from_yaml(path) if path.suffix.lower() in (".yaml", ".yml") else _from_csv(path):
-            matches = tuple(
-                part.strip() for match in asset.match for part in re.split(r"[,;\n]", match) if part.strip()
-            )
             try:
+                matches = tuple(match for cell in asset.match for match in matches_in(cell))
                 if not matches:
                     raise ValueError("is empty. Give a host name pattern, address, subnet or label:KEY=VALUE")
                 inventory.add(structs.replace(asset, name=asset.name.strip() or matches[0], match=matches))
             except ValueError as error:
                 raise InputError(f"{where}: `match` {error}.") from None
+        if not inventory.assets:
+            log.warning("%s: lists no asset, so no system counts as core.", path)
     return inventory
 
 

@@ -9,19 +9,33 @@ from wazuh_integration.addresses import as_number
 
 Network = IPv4Network | IPv6Network
 Value = TypeVar("Value")
+# What word processors and spreadsheets put in place of a hyphen.
+DASHES = "\u2010\u2011\u2012\u2013\u2014\u2212"
+_IPV4 = r"\d+\.\d+\.\d+\.\d+"
+_RANGE = re.compile(rf"({_IPV4})\s*(?:[{DASHES}~-]|\.\.+|\sto\s)\s*(?={_IPV4})")
+_OPEN_ENDED = re.compile(r"(?!(?:.*\.){4})((?:\d+\.){1,3})(?:(?:\*|x{1,3})(?:\.(?:\*|x{1,3}))*)?", re.IGNORECASE)
+_PREFIX = re.compile(rf"({_IPV4})(?:\s*/\s*(?=\d+(?![\d.]))|(?:\s*/\s*|\s+(?:(?:net)?mask\s+)?)(?=255\.))")
+
+
+def with_ranges_joined(text: str) -> str:
+    """With `A - B`, `A to B` and `A 255.255.0.0` as one word each, so that the text can be split at its spaces."""
+    return _PREFIX.sub(r"\1/", _RANGE.sub(r"\1-", text))
 
 
 def looks_like_address(text: str) -> bool:
-    return re.fullmatch(r"\d+\.[\d.*/ -]*|[\da-fA-F]*:[\da-fA-F.]*:[\da-fA-F:./]*", text) is not None
+    return re.fullmatch(rf"\d+\.[\d.*xX/ {DASHES}-]*|[\da-fA-F]*:[\da-fA-F.]*:[\da-fA-F:./]*", text) is not None
 
 
 def networks(text: str) -> list[Network]:
-    """From 10.1.2.3, 10.1.0.0/16, 10.1.*, 10.1. or 10.1.2.3-10.1.2.9. Raises ValueError."""
-    text = text.replace(" ", "")
-    if open_ended := re.fullmatch(r"((?:\d+\.){1,3})(?:\*(?:\.\*)*)?", text):
+    """From 10.1.2.3, 10.1.0.0/16, 10.1.*, 10.1.x.x, 10.1., 10.1.2.3-10.1.2.9 or 10.1.2.3-9. Raises ValueError."""
+    text = re.sub(rf"\s*[{DASHES}-]\s*", "-", with_ranges_joined(text.strip()))
+    text = re.sub(r"\s*/\s*", "/", text)
+    if open_ended := _OPEN_ENDED.fullmatch(text):
         known = open_ended[1].count(".")
         text = f"{open_ended[1]}{'.'.join('0' * (4 - known))}/{8 * known}"
     first, dash, last = text.partition("-")
+    if last.isdecimal():
+        last = f"{first.rpartition('.')[0]}.{last}"
     try:
         return (
             list(summarize_address_range(ip_address(first), ip_address(last)))

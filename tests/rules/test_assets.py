@@ -1,12 +1,17 @@
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from foundation.errors import InputError
 from rules.assets import load_inventory
 from tests.support import T0, WEB, Bench, cli, novel
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised
+from triage.tuning.inventory_draft import draft_inventory
+from wazuh_integration.alert import Host
+from wazuh_integration.server_api import Agent as ApiAgent
 
 CLEAN = "name,match,core\nPACS,pacs-*,yes\nImaging,10.20.0.0/16,yes\nLab,label:role=lab,yes\nWeb,web-1,no\n"
 
@@ -119,3 +124,83 @@ def test_a_draft_from_wazuhs_agent_list(tmp_path, listing):
 def test_owner_and_phone_are_optional(tmp_path, name, content):
     contacts = [(asset.owner, asset.phone) for asset in loaded(tmp_path, content, name)]
     assert contacts == [("Radiology IT", "+43 1 555 0100"), ("", "")]
+
+
+def core_hosts(tmp_path, cell):
+    """Which of a few hosts the cell makes core."""
+    (tmp_path / "assets.csv").write_text(f'name,match,core\nCT,"{cell}",yes\n')
+    inventory = load_inventory(tmp_path / "assets.csv")
+    hosts = [Host(name, name) for name in ("ct-1", "ct-2", "ct-3.rad.example", "ct room")]
+    hosts += [Host(ip, "other", ip) for ip in ("10.20.3.5", "10.20.3.9", "10.20.3.56", "10.20.4.1")]
+    return " ".join(host.key for host in hosts if inventory.of_host(host))
+
+
+@pytest.mark.parametrize(
+    ("cells", "core"),
+    [
+        (
+            ["10.20.3.x", "10.20.3.XXX", "10.20.3.*", "10.20.3.0 / 24", "10.20.3.0 255.255.255.0"],
+            "10.20.3.5 10.20.3.9 10.20.3.56",
+        ),
+        (["10.20.x.x"], "10.20.3.5 10.20.3.9 10.20.3.56 10.20.4.1"),
+        (
+            [
+                *("10.20.3.1\u201310.20.3.20", "10.20.3.1 \u2014 10.20.3.20", "10.20.3.1 to 10.20.3.20"),
+                *("10.20.3.1-20", "10.20.3.1 \u2013 20", "10.20.3.5 10.20.3.9", "10.20.3.5 / 10.20.3.9"),
+            ],
+            "10.20.3.5 10.20.3.9",
+        ),
+        (["ct-1 ct-2", "ct-1 and ct-2", "ct-1\tct-2", "ct-1|ct-2", "ct-1 / ct-2", "ct-[12]"], "ct-1 ct-2"),
+        (["ct-1 (10.20.3.5)", "10.20.3.5 (ct-1)", "ct-1(10.20.3.5)"], "ct-1 10.20.3.5"),
+        (["ct\u20131", "\u201cct-1\u201d", "ct-1\u200b", "ct-1 label:role=x y"], "ct-1"),
+        (["ct-3.rad.example.", ".rad.example"], "ct-3.rad.example"),
+        (["ct?room"], "ct room"),
+    ],
+)
+def test_a_cell_is_read_as_it_is_meant(tmp_path, cells, core):
+    assert {cell: core_hosts(tmp_path, cell) for cell in cells} == dict.fromkeys(cells, core)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        *("CT scanner", "ct-1 (old)", "ct-1 to ct-4", "ct-1 - ct-4", "ct-1\u2013ct-4", "ct-1..ct-4", "ct-[01-12]"),
+        *("10.20.3.5 6", "10.20.3.5, 6", "10.20.x.5", "10.20.3", "10.20.3.5a", "10.20.3.5:104", "1,02E+10"),
+        *("ct-1/ct-2", "HOSPITAL\\ct-1", "https://ct-1/", "group:radiology", "role=lab", "ct-%", "-"),
+    ],
+)
+def test_a_cell_that_is_not_clear_is_refused_with_its_line(tmp_path, cell):
+    with pytest.raises(InputError, match="line 2: `match`"):
+        core_hosts(tmp_path, cell)
+
+
+def test_no_row_is_left_out_in_silence(tmp_path, caplog):
+    content = CLEAN + "#1 CT scanner,ct-1,yes\n# 2 CT scanner,ct-2,yes\n# A remark, in words\n# MR,mr-1,yes\n"
+    assert [asset.name for asset in loaded(tmp_path, content)[4:]] == ["#1 CT scanner", "# 2 CT scanner"]
+    assert [message.partition(", ")[2] for message in caplog.messages] == [
+        "line 9: is left out, since it starts with #."
+    ]
+    with pytest.raises(InputError, match="line 6: starts with #"):
+        loaded(tmp_path, CLEAN + "#CT,ct-1,yes\n")
+    with pytest.raises(InputError, match="line 1: looks like a row, but is above the header"):
+        loaded(tmp_path, "".join(sorted(CLEAN.splitlines(keepends=True), key=str.lower)))
+
+
+@pytest.mark.parametrize(
+    ("listing", "message"),
+    [
+        (json.dumps({"data": {"affected_items": [{"name": "a"}], "total_affected_items": 600}}), "1 of 600 agents"),
+        ("ID: 001, Name: a, IP: any, Active\nID: 002, Name: b", "line 2: is cut short"),
+        ("ID,Name\n001,a\n002,\n", "line 3: `name` is empty"),
+    ],
+)
+def test_an_agent_list_that_is_not_whole_is_refused(tmp_path, listing, message):
+    (tmp_path / "agents").write_text(listing)
+    assert message in cli("assets", "init", "--agents", tmp_path / "agents", fails=True)
+
+
+@given(st.text("a1.-x []*?,(#\u2013", min_size=1, max_size=8).filter(str.strip))
+def test_a_draft_matches_any_host_name(tmp_path_factory, name):
+    draft = tmp_path_factory.getbasetemp() / "draft.csv"
+    draft.write_text(draft_inventory((), [ApiAgent("001", name)], bool))
+    assert load_inventory(draft).of_host(Host(name, name))

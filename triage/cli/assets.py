@@ -1,7 +1,7 @@
 """Commands that draft and check the asset inventory."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
@@ -16,11 +16,13 @@ from triage.cli.options import (
     say,
     site_config,
 )
-from triage.config import optional_path, site_parser
+from triage.config import Config, load_secrets, optional_path, site_parser
 from triage.learning.datasets import read_alerts
-from triage.store.state import existing_store
+from triage.responses.sending import server_api
+from triage.store.state import existing_store, optional_store
 from triage.tuning.inventory_draft import check_inventory, draft_inventory, read_agents
 from wazuh_integration.alert import Alert
+from wazuh_integration.server_api import Agent, ApiError
 
 
 @click.group()
@@ -33,13 +35,29 @@ _agents_option = click.option(
 )
 
 
-def _past_alerts(files: tuple[Path, ...], config_file: Path | None, agents: Path | None) -> Iterator[Alert]:
-    if files or agents:
-        return progress(alert for path in files for alert in read_alerts(path))
-    store = existing_store(site_config(config_file))
-    return progress(
-        decision.alert for decision in store.alerts.from_seq(store.alerts.first_seq_since(time.time() - 30 * DAY))
-    )
+def _alerts_and_agents(
+    files: tuple[Path, ...], config_file: Path | None, agents_file: Path | None
+) -> tuple[Iterable[Alert], list[Agent]]:
+    """From the files that are named. Without any, from the stored history and from Wazuh's API."""
+    if files or agents_file:
+        alerts = (alert for path in files for alert in read_alerts(path))
+        return progress(alerts), read_agents(agents_file) if agents_file else []
+    config = site_config(config_file)
+    agents = _agents_in_the_api(config)
+    store = optional_store(config) if agents else existing_store(config)
+    stored = store.alerts.from_seq(store.alerts.first_seq_since(time.time() - 30 * DAY)) if store else ()
+    return progress(decision.alert for decision in stored), agents
+
+
+def _agents_in_the_api(config: Config) -> list[Agent]:
+    if not config.wazuh_api or not (api := server_api(config, load_secrets(config))):
+        return []
+    try:
+        if agents := list(api.agents()):
+            return agents
+    except ApiError as error:
+        raise InputError(f"The agents were not read, because {error}. Or give a list with --agents.") from None
+    raise InputError(f"Wazuh's API lists no agent. Give the account {config.wazuh_api.username} the right agent:read.")
 
 
 @assets.command()
@@ -48,11 +66,14 @@ def _past_alerts(files: tuple[Path, ...], config_file: Path | None, agents: Path
 @_agents_option
 @click.option("--out", type=PATH, help="A new file, in place of standard output.")
 def init(files: tuple[Path, ...], config_file: Path | None, agents: Path | None, out: Path | None) -> None:
-    """Draft an inventory from alert FILES, an agent list or the stored history, proposing likely core systems."""
+    """Draft an inventory, proposing likely core systems.
+
+    It reads alert FILES and an agent list or, without those, the stored history and the agent groups in Wazuh's API.
+    """
     if out and out.exists():
         raise InputError(f"{out}: exists, and is never overwritten. Name a new file.")
     is_inside = site_parser(site_config(config_file, needed=False)).is_inside
-    draft = draft_inventory(_past_alerts(files, config_file, agents), read_agents(agents) if agents else (), is_inside)
+    draft = draft_inventory(*_alerts_and_agents(files, config_file, agents), is_inside)
     if out:
         out.write_text(draft, "utf-8")
     say(f"Wrote {out}. Review the column `core`, and fill in `owner` and `phone`." if out else draft.rstrip())
@@ -68,7 +89,7 @@ def check_assets(
 ) -> None:
     """List the hosts that no entry matches, and the entries that match nothing."""
     inventory = load_inventory(inventory_file or optional_path(site_config(config_file).assets))
-    gaps = check_inventory(inventory, _past_alerts(files, config_file, agents), read_agents(agents) if agents else ())
+    gaps = check_inventory(inventory, *_alerts_and_agents(files, config_file, agents))
     say("\n".join(gaps) or "Every host is matched, and every entry is in use.")
 
 

@@ -62,6 +62,8 @@ class Labels:
         self._path = _find(folder, *_LABEL_FILES)
         self._first: dict[str, Label] = {}
         self._later: dict[str, deque[Label]] = {}
+        # For an id with several rows, the label that its latest alert took.
+        self._taken: dict[str, Label] = {}
         shared: dict[tuple[str, str], Label] = {}
         for line, row in read_table(self._path, ("id", "label")):
             cells = row["label"], row.get("step", "")
@@ -75,11 +77,15 @@ class Labels:
         """An alert without a label is `unknown`: context only."""
         label = self._first.pop(alert_id, (UNKNOWN, ""))
         if later := self._later.get(alert_id):
-            self._first[alert_id] = later.popleft()
+            self._first[alert_id], self._taken[alert_id] = later.popleft(), label
         return label
 
     def check_all_taken(self) -> None:
-        if stray := [alert_id for alert_id in self._first if alert_id not in self._later]:
+        """A row that is left over may only repeat the one before it, as that of a duplicated alert does."""
+        for alert_id in self._first.keys() & self._taken.keys():
+            if {self._first[alert_id], *self._later[alert_id]} != {self._taken[alert_id]}:
+                raise InputError(f"{self._path}: the rows with `id` {alert_id!r} disagree. Keep one for each alert.")
+        if stray := [alert_id for alert_id in self._first if alert_id not in self._taken]:
             raise InputError(
                 f"{self._path}: {len(stray)} labels match no alert, such as `id` {stray[0]!r}. "
                 "A spreadsheet rounds ids that it takes for numbers: format the column as text."
