@@ -106,6 +106,8 @@ def _body(card: Card, most: int) -> Block:
     lines = [_piece(line, most, "\n") for line in (*card.reasons, *card.extent)]
     lines += _labelled("Next", card.next_step, most) if card.next_step else []
     evidence = _paragraph("rich_text_preformatted", [_piece(line, most, "\n") for line in card.evidence])
+    if not (lines or evidence):
+        lines = [_piece("The details are in the thread.", most)]
     return {"type": "rich_text", "elements": [*evidence, *_paragraph("rich_text_section", lines)]}
 
 

@@ -12,7 +12,7 @@ from tests.slack_stand_in import ANALYST, BOT_TOKEN, CHANNEL, LEAD, text_of
 from tests.support import T0, Bench, Clock
 from triage.incidents.actions import Actor, act_on_incident
 from triage.privacy.disclosure import RedactedAlert
-from triage.records import Incident, Priority, Step
+from triage.records import Finding, Incident, Priority, Step, Strength
 from triage.store.marks import CLICKS
 
 OTHER, ON_CALL = "UOTHER", "UONCALL"
@@ -46,6 +46,21 @@ def made_incident(number, host="", first=T0, account="", source="", activity="",
     incident = Incident(number, first, first, count=1, last_seq=seq, round=seq, priority=priority, steps=[step])
     roles = {"accounts": [account] if account else [], "sources": [source] if source else []}
     return structs.replace(incident, **{"hosts": {host: host}, "host_count": 1, "routes": [""], **roles, **changes})
+
+
+def finding(name, strength=Strength.SERIOUS, **more):
+    return Finding(name, strength, **more)
+
+
+def with_step(incident, *findings, **shown):
+    """Adds an alert that is like the incident's first, but for these findings and what it shows."""
+    first = incident.steps[0]
+    incident.count, incident.last_seq = incident.count + 1, incident.last_seq + 1
+    step = structs.replace(first, seq=incident.last_seq, findings=findings, shown=structs.replace(first.shown, **shown))
+    incident.steps.append(step)
+    incident.hosts[step.shown.host] = step.shown.host
+    incident.host_count = len(incident.hosts)
+    return incident
 
 
 def act(store, number, kind, user="UANNA", text="", now=T0):

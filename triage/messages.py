@@ -65,7 +65,7 @@ class Card(Struct, frozen=True):
     # Who did what, and where. A phone's notification shows nothing else of the card.
     title: str
     summary: str
-    # Why it is odd. There is at least one line.
+    # Why it is odd, and where else it has been seen.
     reasons: tuple[str, ...]
     urgent: bool = False
     calls: tuple[Call, ...] = ()

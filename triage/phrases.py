@@ -46,6 +46,9 @@ def person(name: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    """On one line of at most that many characters."""
+    """On one line of at most that many characters. It ends with a whole word, unless that word is long."""
     text = one_line(text)
-    return text if len(text) <= most else f"{text[: most - 1].rstrip()}…"
+    if len(text) <= most:
+        return text
+    space = text.rfind(" ", max(most - 15, 0), most)
+    return f"{text[: space if space > 0 else most - 1]}…"

@@ -1,14 +1,17 @@
+import re
 from urllib.parse import unquote
 
 import pytest
 
-from slack_bot.blocks import card_payload
+from foundation.history import DAY
+from slack_bot.blocks import card_payload, message_payload
 from slack_bot.terminal import as_sent
-from tests.desk import made_incident
-from tests.slack_stand_in import text_of
-from tests.support import T0, WEB, Bench, novel
-from triage.records import Priority
+from tests.desk import Desk, finding, made_incident, with_step
+from tests.slack_stand_in import buttons_of, check_blocks, menu_of, text_of, walk
+from tests.support import T0, WEB, Bench, novel, pc
+from triage.records import Priority, Strength
 from triage.summaries.dashboard import incident_link
+from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised
 
 INVENTORY = "name,match,core,owner,phone\nPACS,pacs-1,yes,Imaging IT,+43 1 555 0100\n"
@@ -45,6 +48,77 @@ def test_a_card_names_the_core_asset_and_its_owner_in_the_sites_time(tmp_path):
     for expected in ("Asset owner: Imaging IT, +43 1 555 0100", "09:00:01 JST", "Steps (JST)\n│ • 09:00"):
         assert expected in whole.partition("├")[2]
     assert "UTC" not in whole
+
+
+RUBEUS = finding("known_tool", Strength.STRONG, says="ran Rubeus", next_step="Isolate it.", rule_id="1")
+TICKET = {"parent": "powershell.exe", "command": "Rubeus.exe asktgt /ptt", "hashes": ("SHA256=9f86",), "account": "ann"}
+
+
+def test_a_card_has_the_evidence_and_one_step_and_its_thread_has_the_rest(bench):
+    incident = with_step(made_incident(1, "pc-1", priority=Priority.URGENT), RUBEUS, **TICKET, techniques=("T1558",))
+    bench.store.incidents.save([incident], T0)
+    card, thread = as_sent(bench.card(1)).split("├")
+    assert card.replace("\u203a", ">").splitlines() == [
+        "┌ URGENT: ann ran Rubeus on pc-1",
+        "│ Mon 2 Mar 00:00 UTC · 2 alerts · Incident 1",
+        "│ powershell.exe > Rubeus.exe asktgt /ptt",
+        "│ Also: Something happened in activity 1",
+        "│ Next: Isolate it.",
+        "│ [Threat] [False alarm] [Evidence] [Take] […]",
+    ]
+    assert all(detail in thread for detail in ("SHA256=9f86", "T1558", "Alert id: 1.1", "Steps (UTC)"))
+
+
+def test_a_card_says_where_else_the_same_was_done_and_whose_rule_it_rests_on(bench):
+    rule = finding("sigma", subject="Odd Copy", rule_id="2", author="A. Writer")
+    earlier = with_step(made_incident(1, "pc-42", T0 - 7200, activity="tool"), RUBEUS)
+    unlike = with_step(made_incident(2, "pc-9", T0 - 60, activity="tool"), rule, command="copy a b")
+    bench.store.incidents.save([earlier, unlike, with_step(made_incident(3, "pc-7", activity="tool"), RUBEUS)], T0)
+    assert bench.card(3).reasons == ("Also seen on pc-42 2 hours earlier (incident 1)",)
+    assert bench.card(2).reasons == ('Sigma rule "Odd Copy" by A. Writer',)
+
+
+def test_a_card_says_how_rare_it_is_and_its_thread_what_else_the_host_did(bench):
+    backup = alerts.event(100500, 3, "Backup finished", "custom")
+    bench.feed([raised(backup, pc(n), T0 + day * DAY) for day in range(10) for n in range(3)])
+    assert not bench.one(backup, pc(1), T0 + 10 * DAY).forwarded
+    card = bench.card(bench.one(novel(1), pc(1), T0 + 10 * DAY + 60).incident)
+    assert "Never seen on 3 hosts in 10 days" in card.reasons
+    assert "Also on pc-1 within 15 minutes\n│ • 00:00 Backup finished on pc-1\n" in as_sent(card)
+
+
+@pytest.mark.parametrize(
+    ("done", "fourth"),
+    [((), "Take"), (("take",), "Expected activity"), (("threat",), "Resolve"), (("false_alarm",), "Undo")],
+)
+def test_four_buttons_and_a_menu_in_every_state(bench, done, fourth):
+    bench.store.incidents.save([made_incident(1)], T0)
+    for kind in done:
+        bench.judge(1, kind)
+    card = card_payload(bench.card(1), clicks=True)
+    labels = [button["text"]["text"] for button in buttons_of(card)]
+    assert labels == ["Threat", "False alarm", "Evidence", fourth]
+    assert {"Expected activity", "Add a note", "Details"} <= {*labels, *menu_of(card)} and fourth not in menu_of(card)
+
+
+def test_the_menu_is_cleared_after_a_choice_so_that_it_can_be_chosen_again(tmp_path, slack):
+    desk = Desk(tmp_path, slack)
+    desk.post(made_incident(1))
+    before = desk.shown()["blocks"][-1]["block_id"]
+    desk.press("Add a note")
+    assert slack.views[0]["callback_id"] == "note" and desk.shown()["blocks"][-1]["block_id"] != before
+
+
+def test_hostile_text_stays_text_on_the_card_and_in_its_thread(bench):
+    text = "<!channel> *bold* `x` https://evil.com/a @here \u202e" * 30
+    roles = dict.fromkeys(("description", "host", "account", "command", "object", "change", "decoded"), text)
+    rule = finding("sigma", subject=text, rule_id="2", author=text)
+    bench.store.incidents.save([with_step(made_incident(1), rule, **roles)], T0)
+    card = bench.card(1)
+    for sent in (card_payload(card, clicks=True), card_payload(card, True, True), message_payload(card.details, True)):
+        check_blocks(sent["blocks"])
+        assert not re.search(r"[<>\u202e]|://|@here|evil\.com", text_of(sent))
+        assert not any(part.get("type") == "mrkdwn" for part in walk(sent))
 
 
 def link(site, template="https://wazuh.example.org/"):

@@ -4,9 +4,10 @@ import pytest
 from msgspec import structs
 
 from tests.slack_stand_in import buttons_of, reached, text_of
-from tests.support import T0, Bench, separate_incidents
+from tests.support import T0, WEB, Bench, separate_incidents, trifle
 from triage.engine.announcements import announce
 from triage.records import Priority
+from triage.synthetic.alerts import raised
 from triage.webhooks.wazuh_events import write_back
 
 
@@ -123,3 +124,20 @@ def test_a_deleted_list_is_posted_anew_and_a_refused_one_keeps_its_buttons(posti
     site.deliver()
     assert reached(slack) == set(range(1, 22))
     assert [openable(post)[0] for post in slack.posts if post["text"].startswith("First seen")] == [21]
+
+
+def test_a_listed_incident_is_listed_again_for_each_new_value_and_not_for_a_repeat(posting, slack):
+    site = posting()
+
+    def job(day, *accounts):
+        site.clock.now = T0 + day * 86400
+        decisions = site.feed(
+            [raised(trifle(1, dstuser=name), WEB, T0 + day * 60 + n) for n, name in enumerate(accounts)]
+        )
+        assert all(decision.listed and decision.incident == 1 for decision in decisions)
+        site.deliver()
+        return [post["text"].split(":")[0] for post in slack.posts]
+
+    names = [f"user{letter}" for letter in "abcdefghij"]
+    assert job(0, *names[:9]) == job(1, names[0], names[8]) == ["First seen on Monday 2 March"]
+    assert job(2, names[9])[1:] == ["First seen on Wednesday 4 March"]

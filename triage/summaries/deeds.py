@@ -15,7 +15,7 @@ from triage.reasons import Reason
 from triage.records import Finding
 from wazuh_integration.event import ActionOutcome, Family, ObjectKind
 
-_LONGEST_NAME, _LONGEST_DESCRIPTION = 48, 100
+_LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 110
 # Accounts that stand for the machine, and security identifiers that were not resolved to a name.
 _NOT_A_PERSON = re.compile(r"(?i)(.*\\)?(.*\$|system|(local|network) service|s-1-[\d-]+)")
 # The words after a program that choose what it does, as in `vssadmin delete shadows`.
@@ -69,15 +69,42 @@ _WINDOWS = {
 _SYSMON = {
     ("7", ObjectKind.FILE.value): ("loaded", "library"),
     ("8", ObjectKind.PROCESS.value): ("started a thread in", "process"),
-    ("10", ObjectKind.PROCESS.value): ("opened", "process"),
+    ("10", ObjectKind.PROCESS.value): ("accessed", "process"),
     ("11", ObjectKind.FILE.value): ("wrote", "file"),
     ("23", ObjectKind.FILE.value): ("deleted", "file"),
     ("12", ObjectKind.REGISTRY.value): ("created or deleted", "registry key"),
     ("13", ObjectKind.REGISTRY.value): ("set", "registry value"),
-    ("20", ObjectKind.RESOURCE.value): ("created", "WMI consumer"),
     ("22", ObjectKind.URL.value): ("looked up", "domain"),
 }
 _FILE_CHANGES = {"added": "created", "modified": "changed", "deleted": "deleted"}
+# The first word of a cloud's operation, as in CreateAccessKey, New-InboxRule or "Add member to role.".
+_VERBS = {
+    first: (present, past)
+    for firsts, present, past in (
+        ("add", "add", "added"),
+        ("assume", "assume", "assumed"),
+        ("attach", "attach", "attached"),
+        ("authorize", "authorize", "authorized"),
+        ("change modify update", "change", "changed"),
+        ("create new", "create", "created"),
+        ("deactivate disable", "disable", "disabled"),
+        ("delete", "delete", "deleted"),
+        ("describe list", "list", "listed"),
+        ("detach", "detach", "detached"),
+        ("enable", "enable", "enabled"),
+        ("get", "read", "read"),
+        ("put set", "set", "set"),
+        ("remove", "remove", "removed"),
+        ("reset", "reset", "reset"),
+        ("revoke", "revoke", "revoked"),
+        ("run", "run", "ran"),
+        ("start", "start", "started"),
+        ("stop", "stop", "stopped"),
+        ("terminate", "terminate", "terminated"),
+    )
+    for first in firsts.split()
+}
+_WORDS = re.compile(r"[A-Z0-9]{2,}(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
 class Deed(NamedTuple):
@@ -89,6 +116,8 @@ class Deed(NamedTuple):
     at: str = "on"
     # Follows the host, as in "from 203.0.113.9".
     tail: str = ""
+    # It names no object, or only a program, so the rule that fired must say what is wrong with it.
+    vague: bool = False
 
     def on(self, where: str) -> str:
         """The whole sentence, without a full stop."""
@@ -124,7 +153,7 @@ def _from_roles(shown: RedactedAlert) -> Deed | None:
 
 def _from_description(shown: RedactedAlert) -> Deed:
     what = shortened(shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
-    who = f"as {shown.account}" if shown.account and shown.account not in what else ""
+    who = f"as {shown.account}" if _is_person(shown.account) and shown.account not in what else ""
     origin = "" if shown.source in what else _origin(shown)
     return Deed("", what, _at(shown), f"{who} {origin}".strip())
 
@@ -141,21 +170,25 @@ def _logon(shown: RedactedAlert) -> Deed | None:
         return None
     verb = "logged on" if shown.outcome == ActionOutcome.SUCCESS else "failed to log on"
     how = " by remote desktop" if ("logon type", "remote desktop") in shown.details else ""
-    return Deed(shown.account or "Somebody", verb + how, "to", _origin(shown))
+    return Deed(_account(shown), verb + how, "to", _origin(shown))
 
 
 def _operation(shown: RedactedAlert) -> Deed | None:
-    """A cloud's audit log names the call, and analysts know it by that name."""
+    """Without an account, it is one of the cloud's own findings rather than a call that somebody made."""
     name = shortened(shown.action.rstrip("."), _LONGEST_DESCRIPTION)
-    if not name or shown.warning:
+    if not (name and shown.account):
         return None
     failed = shown.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
-    if " " in name:
-        what = f'{"tried" if failed else "did"} "{name}"'
+    first, *rest = _WORDS.findall(name) or [""]
+    present, past = _VERBS.get(first.lower(), ("", ""))
+    if past and rest and "." not in name:
+        name = " ".join(word if word.isupper() else word.lower() for word in rest)
     else:
-        what = f"{'failed to call' if failed else 'called'} {name}"
-    target = shown.member or _short_name(shown)
-    return Deed(_actor(shown), f"{what} for {target}" if target else what, "in", _origin(shown))
+        present, past = "call", "called"
+    what = f"failed to {present} {name}" if failed else f"{past} {name}"
+    # Where an AWS call names no resource, its object is the service.
+    target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
+    return Deed(shown.account, f"{what} for {target}" if target else what, "in", _origin(shown))
 
 
 def _windows_event(shown: RedactedAlert) -> Deed | None:
@@ -167,7 +200,7 @@ def _windows_event(shown: RedactedAlert) -> Deed | None:
     if (phrase := _WINDOWS.get(shown.action)) and shown.object_kind and shown.outcome != ActionOutcome.FAILURE:
         member = "an account" if not shown.member or shown.member.startswith("S-1-") else shown.member
         what = f"{phrase[0].format(member=member)} {_named(phrase[1], shown)}"
-        return Deed(shown.account or "Somebody", what, "on", _origin(shown))
+        return Deed(_account(shown), what, "on", _origin(shown), vague=not _short_name(shown))
     return None
 
 
@@ -177,13 +210,13 @@ def _file_change(shown: RedactedAlert) -> Deed | None:
     target = _named("registry key" if shown.object_kind == ObjectKind.REGISTRY else "file", shown)
     if shown.account or shown.program:
         return _by_program(shown, f"{verb} {target}")
-    return Deed("", f"{target[0].upper()}{target[1:]} was {verb}")
+    return Deed("", f"{target[0].upper()}{target[1:]} was {verb}", vague=not _short_name(shown))
 
 
 def _execution(shown: RedactedAlert) -> Deed | None:
-    who = shown.account or "Somebody"
+    who = _account(shown)
     if shown.action in _SCRIPT_EVENTS:
-        return Deed(who, "ran a PowerShell script")
+        return Deed(who, "ran a PowerShell script", vague=True)
     # Elsewhere on Windows a command is one that a task or a registry value will run later.
     runs = shown.action in _PROCESS_EVENTS if shown.action.isdecimal() else bool(shown.command and shown.program)
     if not runs or not (shown.command or shown.program or shown.parent):
@@ -193,14 +226,17 @@ def _execution(shown: RedactedAlert) -> Deed | None:
         program = f"an encoded command in {program}"
     elif shown.program and (words := _SUBCOMMANDS.match(shown.command)) and words[1]:
         program = shortened(" ".join([program.removesuffix(".exe"), *words[1].split()]), _LONGEST_NAME)
-    return Deed(who, f"ran {program}")
+    return Deed(who, f"ran {program}", vague=True)
 
 
 def _by_program(shown: RedactedAlert, what: str) -> Deed:
     """People do not open processes or set registry values. Their programs do."""
-    if not shown.program:
-        return Deed(shown.account or "A program", what)
-    return Deed(shown.program, what, "on", f"as {shown.account}" if _is_person(shown.account) else "")
+    tail = f"as {shown.account}" if shown.program and _is_person(shown.account) else ""
+    return Deed(shown.program or _account(shown, "A program"), what, "on", tail, vague=not _short_name(shown))
+
+
+def _account(shown: RedactedAlert, unknown: str = "Somebody") -> str:
+    return unknown if not shown.account or shown.account.startswith("S-1-") else shown.account
 
 
 def _is_person(account: str) -> bool:
@@ -211,7 +247,7 @@ def _actor(shown: RedactedAlert) -> str:
     if _is_person(shown.account):
         return shown.account
     acts_itself = shown.program and shown.action not in _PROCESS_EVENTS and not shown.command
-    return shown.program if acts_itself else shown.account or "Somebody"
+    return shown.program if acts_itself else _account(shown)
 
 
 def _at(shown: RedactedAlert) -> str:
@@ -231,10 +267,10 @@ def _short_name(shown: RedactedAlert) -> str:
         parts = re.split(r"[\\/]", name)
         # A registry value's name means little without its key.
         name = "\\".join(parts[-2:]) if shown.object_kind == ObjectKind.REGISTRY else parts[-1]
-    return "" if MASK in name or len(name) > _LONGEST_NAME else name
+    return "" if MASK in name or name.startswith("S-1-") or len(name) > _LONGEST_NAME else name
 
 
 def _named(noun: str, shown: RedactedAlert) -> str:
     if name := _short_name(shown):
-        return name if noun in ("process", "library") else f"the {noun} {name}"
+        return name if noun == "library" else f"the {noun} {name}"
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -75,10 +75,11 @@ def _facts(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
     yield "Member", shown.member
     yield "Destination", shown.domain
     yield "Destination", with_port(shown.destination, shown.destination_port)
-    yield "Operation", details.get("operation", "")
-    yield "" if shown.parent else "Program", chain
+    yield "Operation", details.get("operation", "").rstrip(".")
     if shown.logon:
         yield "Logon type", details.get("logon type", "")
+    else:
+        yield "" if shown.parent else "Program", chain
 
 
 def _is_process(shown: RedactedAlert) -> bool:

@@ -6,9 +6,10 @@ from triage.phrases import counted, one_line, shortened
 from triage.privacy.disclosure import RedactedAlert
 from triage.records import Finding, Incident, Step
 from triage.summaries.deeds import Deed, deed_of
+from triage.summaries.evidence import is_description_telling
 from triage.summaries.findings import findings_in, ranked_steps, rule_credits
 
-_LONGEST_RULE = 70
+_LONGEST_RULE = 80
 
 
 def with_other_hosts(host: str, hosts: int) -> str:
@@ -25,11 +26,12 @@ def deed_in(step: Step) -> Deed:
 
 def sentence(shown: RedactedAlert, findings: Sequence[Finding], place: str = "") -> str:
     """A Sigma rule that has no words for the deed adds its title, so `rule_credits` must be shown with this."""
-    line = deed_of(shown, findings).on(place or shown.host)
-    rule = next((each.subject for each in findings if each.rule_id), "")
-    if rule and not any(each.says for each in findings):
-        line += f": {shortened(rule, _LONGEST_RULE)}"
-    return one_line(line)
+    deed = deed_of(shown, findings)
+    rule = "" if any(each.says for each in findings) else next((each.subject for each in findings if each.rule_id), "")
+    if not rule and deed.vague and is_description_telling(shown):
+        rule = shown.description.rstrip(". ")
+    line = deed.on(place or shown.host)
+    return one_line(f"{line}: {shortened(rule, _LONGEST_RULE)}" if rule else line)
 
 
 def title(incident: Incident) -> str:
@@ -50,8 +52,8 @@ def _place(incident: Incident, step: Step) -> str:
 def headline(incident: Incident) -> str:
     """For lists. It stands by itself, as it names the author of any Sigma rule that it rests on."""
     step = ranked_steps(incident)[0]
-    line = deed_in(step).on(_place(incident, step))
     credit = rule_credits(step.findings)[:1]
+    line = deed_in(step).on(_place(incident, step)) if credit else title(incident)
     return one_line(". ".join([f"Incident {incident.id}: {line}, {counted(incident.count, 'alert')}", *credit]))
 
 

@@ -30,7 +30,7 @@ _SAID_OTHERWISE = (
 
 
 def why_odd(store: Store, incident: Incident, step: Step, said: str) -> list[str]:
-    """`said` is the headline. There is always at least one line."""
+    """`said` is the headline."""
     findings, shown = findings_in(step), step.shown
     if MissedThreats(store).alert_of(incident.id) == step.seq:
         return ["An analyst marked it as a missed threat", f"It had been suppressed. {plain_reason(step.reason)}"]
@@ -48,7 +48,7 @@ def why_odd(store: Store, incident: Incident, step: Step, said: str) -> list[str
     if decision := store.alerts.get(step.seq):
         lines += rarity(decision, _hosts(store, decision))
     lines += _seen_elsewhere(store, incident, step)
-    return lines or [_sentence(findings[0])]
+    return lines if lines or described else [_sentence(findings[0])]
 
 
 def _sentence(finding: Finding) -> str:
