@@ -28,7 +28,8 @@ _VAGUE = re.compile(
 # What must be urgent. This is matched against the raw event, apart from the product's own rules.
 _GRAVE = re.compile(
     r"mimikatz|sekurlsa::|lsadump::|rubeus|lazagne|sharphound|secretsdump"
-    r"|comsvcs\S*[ ,]+(minidump|#24)|procdump.{0,60}lsass|reg(\.exe)?\W+save\W+hk\w+\W+(sam|security)\b|ntdsutil.{0,80}ifm"
+    r"|comsvcs\S*[ ,]+(minidump|#24)|procdump.{0,60}lsass"
+    r"|reg(\.exe)?\W+save\W+hk\w+\W+(sam|security)\b|ntdsutil.{0,80}ifm"
     r"|wevtutil(\.exe)?\W+cl\b|clear-eventlog|-disablerealtimemonitoring\W+(true|1)|auditpol.{0,80}(/clear|:disable)",
     re.I,
 )

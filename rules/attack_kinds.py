@@ -111,16 +111,20 @@ class AttackKinds:
                 return kind
         return OTHER
 
+    def site_step(self, kind: str) -> str:
+        """The site's own next step for this kind, or else "". It comes before any that is shipped."""
+        return self._site_steps.get(kind.lower() if kind.lower() in self._kinds else OTHER, "")
+
     def next_step(self, kind: str, clues: Clues = _NO_CLUES) -> str:
-        """The site's own step for the kind comes first, then the most exact advice that is shipped."""
+        """The site's own step, or else the most exact advice that is shipped. Empty if nothing fits."""
+        if own := self.site_step(kind):
+            return own
         kind = kind.lower() if kind.lower() in self._kinds else OTHER
-        if kind in self._site_steps:
-            return self._site_steps[kind]
-        of_kind = "" if kind == OTHER else self._kinds[kind].next_step
+        of_kind = self._kinds[kind].next_step
         advice = advice_for(clues)
         if advice and (advice.before_kinds or not of_kind):
             return advice.next_step
-        return of_kind or self._site_steps.get(OTHER) or self._kinds[OTHER].next_step
+        return of_kind or self.site_step(OTHER)
 
 
 @lru_cache(maxsize=4096)

@@ -13,7 +13,7 @@
 # Where no kind fits, or a technique calls for a more exact step, the step comes from next_steps.yaml.
 
 - kind: DICOM configuration change
-  next_step: Ask imaging whether this change was planned. Compare AE titles and forwarding destinations with the last backup.
+  next_step: Ask imaging whether this was planned, and compare AE titles and destinations with the last backup.
   when:
     - groups: [dicom_config_changed]
     - groups: [config_changed, syscheck]
@@ -30,7 +30,7 @@
     - words: [macro, macros, office application]
 
 - kind: cloud sync
-  next_step: Check whether the service and account are approved. If not, block the destination and list what was uploaded.
+  next_step: If the service is not approved, block it and list what was uploaded.
   when:
     - techniques: [T1567.002, T1537]
     - words: [dropbox, google drive, onedrive, rclone, mega, cloud storage, cloud sync, FileSyncUploadedFull]
@@ -62,7 +62,7 @@
     - words: [psexec, pass-the-hash, lateral movement]
 
 - kind: port scan
-  next_step: Check whether the source is an approved scanner. If it is inside the network and is not, examine it.
+  next_step: If the source is inside the network and is no approved scanner, examine it.
   when:
     - techniques: [T1046, T1595]
     - groups: [recon, web_scan, multiple_drops]
@@ -76,4 +76,3 @@
     - words: [injection, xss, cross site scripting, spoofing, web attack]
 
 - kind: other
-  next_step: Open the alerts in Wazuh and ask the system's owner whether this was expected.

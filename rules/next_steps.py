@@ -1,4 +1,4 @@
-"""What an analyst should do next, by MITRE technique and tactic and by what was acted on."""
+"""What an analyst should do next, by MITRE technique and by what was acted on."""
 
 import re
 from collections.abc import Iterable
@@ -14,7 +14,6 @@ class Clues(Struct, frozen=True):
     """What a card shows of an alert. The advice must not give away anything that the card withholds."""
 
     text: str = ""
-    tactics: tuple[str, ...] = ()
     techniques: tuple[str, ...] = ()
     object_kind: str = ""
 
@@ -23,14 +22,12 @@ class Advice(Struct, frozen=True):
     next_step: str
     before_kinds: bool = False
     techniques: tuple[str, ...] = ()
-    tactics: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
     object_kinds: tuple[str, ...] = ()
 
     def fits(self, clues: Clues) -> bool:
         return (
             shared(self.techniques, with_parents(clues.techniques))
-            or shared(self.tactics, clues.tactics)
             or mentions(clues.text, self.words)
             or clues.object_kind in self.object_kinds
         )

@@ -17,7 +17,7 @@ from triage.summaries.findings import findings_in, rule_credits, weight
 from triage.summaries.headline import sentence, with_other_hosts
 
 # Further kinds of news wait for the next message. The bytes are those of the hosts' names, for all kinds together.
-_MOST_KINDS, _BYTES_FOR_HOSTS, _HOSTS_A_LINE = 5, 3500, 6
+_MOST_KINDS, _BYTES_FOR_HOSTS, _HOSTS_A_LINE = 5, 2800, 6
 
 
 class _News(NamedTuple):
@@ -43,10 +43,11 @@ class News:
             kinds.setdefault(news.kind, []).append(news)
         ranked = sorted(kinds.values(), key=lambda alike: (weight(alike[0].findings), _priority(alike)), reverse=True)
         told = ranked[:_MOST_KINDS]
-        texts = [self._lines(alike, _BYTES_FOR_HOSTS // len(told)) for alike in told]
+        room = _BYTES_FOR_HOSTS // len(told)
+        parts = [(self._lines(alike), _host_lines(_hosts(alike), room)) for alike in told]
         urgent = any(_priority(alike) >= Priority.URGENT for alike in told)
-        title = f"{'URGENT news' if urgent else 'News'} in incident {number}: {texts[0].pop(0)}"
-        items = tuple(Item("\n".join(lines)) for lines in texts if lines)
+        title = f"{'URGENT news' if urgent else 'News'} in incident {number}: {parts[0][0].pop(0)}"
+        items = tuple(Item("\n".join(lines)) for part in parts for lines in part if lines)
         message = Message(title, items, on_call(self._config) if urgent else ())
         return message, [news.entry for alike in told for news in alike]
 
@@ -66,19 +67,17 @@ class News:
             return news.shown
         return self._store.alerts.shown(decision, self._config.show_fields)
 
-    def _lines(self, alike: list[_News], room: int) -> list[str]:
+    def _lines(self, alike: list[_News]) -> list[str]:
         first = max(alike, key=lambda news: news.entry.priority)
         if (shown := self._shown(first)) is None:
             return [f"{counted(len(alike), 'further alert')}, no longer stored"]
-        # The urgent hosts come first, in case there is no room for all.
-        hosts = list(dict.fromkeys(news.host for news in sorted(alike, key=lambda news: -news.entry.priority)))
+        hosts = _hosts(alike)
         said = sentence(shown, first.findings, with_other_hosts(shown.host, len(hosts)))
         more = len(alike) - len(hosts)
         return [
             said,
             *evidence(shown, said),
             *rule_credits(first.findings),
-            *(_host_lines(hosts, room) if len(hosts) > 1 else ()),
             minute(shown.time, self._config.zone) + (f", and {counted(more, 'more alert')} like it" if more else ""),
         ]
 
@@ -91,7 +90,14 @@ def _priority(alike: list[_News]) -> int:
     return max(news.entry.priority for news in alike)
 
 
+def _hosts(alike: list[_News]) -> list[str]:
+    """The urgent ones come first, in case there is no room for all."""
+    return list(dict.fromkeys(news.host for news in sorted(alike, key=lambda news: -news.entry.priority)))
+
+
 def _host_lines(hosts: list[str], room: int) -> list[str]:
+    if len(hosts) == 1:
+        return []
     named = []
     for host in hosts:
         if (room := room - len(json.dumps(host))) < 0:

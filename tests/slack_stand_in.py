@@ -174,7 +174,7 @@ class StandIn:
 
     def details_of(self, card):
         """As they stand now."""
-        return [self.messages[post["ts"]] for post in self.details if post["thread_ts"] == card["ts"]][-1]
+        return self.messages[[post["ts"] for post in self.details if post["thread_ts"] == card["ts"]][-1]]
 
     def direct_messages(self, user):
         """As they stand now."""

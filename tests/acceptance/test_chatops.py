@@ -25,6 +25,11 @@ def card_with(slack, number, text=""):
     return until(drawn)[0]
 
 
+def in_thread(slack, card, text):
+    until(lambda: any(post["thread_ts"] == card["ts"] for post in slack.details))
+    return until(lambda: text in text_of(slack.details_of(card)))
+
+
 def answer_to(shown, send, *arguments, **options):
     before = len(shown)
     send(*arguments, **options)
@@ -53,10 +58,13 @@ def test_an_intrusion_over_two_hosts_from_the_first_card_to_the_report(service, 
         break_in = alerts.event(100900, 12, "A web shell answered", "web attack", srcip="203.0.113.9")
         move = alerts.event(100901, 12, "A remote shell was started", "attack", srcip=WEB.ip)
         running.hook(raised(break_in, WEB, now - 3 * 3600), raised(move, PACS, now))
-        second = card_with(slack, 2, "incident 1: A web shell answered on web-1")
-        assert re.fullmatch(rf"Incident 2: URGENT, core asset PACS: .* <@{ON_CALL}>", second["text"])
-        assert "Imaging IT, ext. 4410" in text_of(second)
-        card_with(slack, 1, f"/p{second['ts'].replace('.', '')}|incident 2>")
+        second = card_with(slack, 2, "core asset PACS")
+        assert re.fullmatch(
+            rf"Incident 2: URGENT: A remote shell was started on pacs-1 .* <@{ON_CALL}>", second["text"]
+        )
+        assert in_thread(slack, second, "incident 1: A web shell answered on web-1")
+        assert in_thread(slack, second, "Imaging IT, ext. 4410")
+        assert in_thread(slack, card_with(slack, 1), f"/p{second['ts'].replace('.', '')}|incident 2>")
         until(lambda: pager.events)
         assert states(running) == {1: "new", 2: "new"}
 

@@ -77,7 +77,7 @@ CASES = [
 def test_each_kind_and_source_is_on_the_card(tmp_path, kind, source, body):
     site = Bench(tmp_path, {"assets.csv": INVENTORY}, assets="assets.csv")
     site.one(body, Agent("004", "devices-gw" if "medical" in source else "host", ""))
-    fields = dict(site.card(1).fields)
+    fields = dict(line.split(": ", 1) for line in site.card(1).details.items[0].text.split("\n"))
     assert fields["Likely"] == kind
     assert fields["Rule"].endswith(f"from {source}")
 
@@ -88,11 +88,10 @@ def test_a_site_edits_a_next_step(tmp_path):
 
 
 def test_the_demo_shows_them_all_and_says_that_it_is_synthetic():
-    shown = cli("demo")
+    shown = cli("demo", "--all")
     assert shown.startswith("This data is synthetic")
     assert all(f"Likely: {kind}" in shown for kind, *_ in CASES)
     assert all(f"from {source}" in shown for source in SOURCES)
-    assert "9 of 9 (4.7%" in shown
 
 
 @pytest.mark.parametrize(
@@ -113,23 +112,20 @@ def test_only_dicom_settings_on_a_pacs_are_a_dicom_configuration_change(tmp_path
 @pytest.mark.parametrize(
     ("kind", "clues", "advice"),
     [
-        ("other", Clues(techniques=("T1003.001",)), "as stolen"),
-        ("encrypted payload spread", Clues("HackTool:Win32/Mimikatz"), "as stolen"),
-        ("encrypted payload spread", Clues(tactics=("Execution",)), "block the sender"),
+        ("other", Clues(techniques=("T1003.001",)), "reset every account"),
+        ("encrypted payload spread", Clues("HackTool:Win32/Mimikatz"), "reset every account"),
+        ("encrypted payload spread", Clues(techniques=("T1486",)), "block the sender"),
         ("other", Clues("File changed /etc/sudoers", techniques=("T1565.001",)), "become root"),
         ("other", Clues(object_kind="group"), "undo it"),
-        ("other", Clues(), "ask the system's owner"),
+        ("encrypted payload spread", Clues(techniques=("T1027",)), "decoded command"),
     ],
 )
 def test_the_most_exact_advice_is_given(kind, clues, advice):
     assert advice in AttackKinds().next_step(kind, clues)
 
 
-def test_each_common_tactic_has_a_step_of_its_own():
-    tactics = "Initial Access, Execution, Persistence, Privilege Escalation, Defense Evasion, Credential Access"
-    tactics += ", Discovery, Lateral Movement, Collection, Command and Control, Impact, None of these"
-    steps = [AttackKinds().next_step("other", Clues(tactics=(tactic,))) for tactic in tactics.split(", ")]
-    assert len(set(steps)) == len(steps)
+def test_there_is_no_step_where_none_fits():
+    assert AttackKinds().next_step("other", Clues("A process was created.", object_kind="file")) == ""
 
 
 def test_a_sites_step_comes_before_any_shipped_advice(tmp_path):

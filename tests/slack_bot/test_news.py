@@ -92,7 +92,7 @@ def test_strong_findings_without_a_verdict_share_one_reminder_a_week_until_they_
     incidents = [made_incident(number, first=start, priority=Priority.URGENT) for number in range(1, 5)]
     desk.post(*(with_step(each, CLEARED) for each in incidents[:3]), incidents[3])
     act(desk.store, 3, "false_alarm", now=start)
-    reminders = []
+    reminders = desk.wait(0)
     for day in range(1, 31):
         if day <= 10:
             incidents[0].last = desk.clock()

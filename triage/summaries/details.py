@@ -8,7 +8,7 @@ from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.words import MASK
 from triage.records import Finding, Incident
 from triage.summaries.evidence import evidence, is_description_telling, object_label, with_port
-from triage.summaries.findings import findings_in, ranked_steps
+from triage.summaries.findings import findings_in, has_strong_finding, ranked_steps
 from triage.summaries.headline import sentence
 
 _MOST_STEPS, _MOST_NAMES, _LONGEST_PART = 10, 10, 140
@@ -40,7 +40,8 @@ def fields(incident: Incident, shown: RedactedAlert) -> Iterator[tuple[str, str]
         ("Parent's command", "" if shown.parent_command == MASK else shown.parent_command),
         ("Details", ", ".join(f"{name} {value}" for name, value in _details(shown))),
         ("Hashes", ", ".join(shown.hashes)),
-        ("Likely", "" if shown.kind == "other" else shown.kind),
+        # The kind is a guess from Wazuh's tags, which a strong finding knows better than.
+        ("Likely", "" if shown.kind == "other" or has_strong_finding(incident) else shown.kind),
         ("Wazuh's description", shown.description),
         ("Rule", f"{shown.rule_id}, level {shown.level}" + (f", from {shown.device}" if shown.device else "")),
         ("MITRE", ", ".join(shown.tactics + shown.techniques)),

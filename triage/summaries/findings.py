@@ -60,7 +60,7 @@ def next_step(incident: Incident, kinds: AttackKinds | None = None) -> str:
     """Empty if nothing fits. `kinds` has the site's own steps, and advice for alerts whose findings have none."""
     step = ranked_steps(incident)[0]
     fitting = (finding.next_step or _NEXT_STEPS.get(finding.name) for finding in findings_in(step))
-    own = kinds._site_steps.get(step.shown.kind.lower()) if kinds else ""
+    own = kinds.site_step(step.shown.kind) if kinds else ""
     return own or next(filter(None, fitting), "") or (_advice(kinds, step.shown) if kinds else "")
 
 
@@ -68,4 +68,4 @@ def _advice(kinds: AttackKinds, shown: RedactedAlert) -> str:
     text = " ".join((shown.description, shown.action, shown.object, shown.command, *dict(shown.details).values()))
     # The advice for a port is about a listener, not about a connection to one.
     object_kind = "" if shown.object_kind == "port" and shown.destination else shown.object_kind
-    return kinds.next_step(shown.kind, Clues(text, shown.tactics, shown.techniques, object_kind))
+    return kinds.next_step(shown.kind, Clues(text, shown.techniques, object_kind))
