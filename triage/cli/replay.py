@@ -181,7 +181,7 @@ def replay(
 @click.command()
 @click.argument("files", nargs=-1, type=PATH)
 @optional_config
-@click.option("--all", "show_all", is_flag=True, help="Print every card, and those of listed incidents too.")
+@click.option("--all", "show_all", is_flag=True, help="Print every card with its thread, and listed incidents too.")
 @click.option("--seed", default=0, help="For the synthetic stream.")
 @click.option("--report", type=PATH, help="Also write an HTML report.")
 def demo(files: tuple[Path, ...], config_file: Path | None, show_all: bool, seed: int, report: Path | None) -> None:
@@ -209,7 +209,7 @@ def demo(files: tuple[Path, ...], config_file: Path | None, show_all: bool, seed
             shown = [incident for incident in carded if incident.first >= _FIRST_WEEK_ENDS]
             which = "the cards after the first week. `--all` shows all"
         for incident in sorted(shown, key=lambda incident: incident.id):
-            say(f"\n{as_text(replayed.cards.draw(incident))}")
+            say(f"\n{as_text(replayed.cards.draw(incident), thread=show_all)}")
         say(f"\nShown: {len(shown)} of {counted(len(incidents), 'incident')}, {which}.")
         if not files:
             _say_how_it_went(carded, [raised.attack for raised in stream], numbers)
