@@ -25,7 +25,7 @@ def main(config_file: str, offset_file: str) -> None:
     import onnxruntime  # noqa: F401
 
     import triage.service.main  # noqa: F401
-    from triage.cli.service import serve
+    from triage.cli.serve import serve
     from triage.config import load_config
 
     # The first reading of a config is several times as slow as the next.

@@ -1,17 +1,20 @@
 """install.sh on a stand-in Wazuh tree, and the package outside the checkout."""
 
 import gzip
+import io
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
 
+from tests.foundation.test_web import serving
 from tests.slack_stand_in import BOT_TOKEN, CHANNEL, text_of
 from tests.support import ROOT, WEB, trifle, until
 from triage.config import load_config
@@ -22,6 +25,12 @@ from wazuh_integration.installer.access import as_user, exists, may
 pytestmark = [pytest.mark.skipif(os.geteuid() != 0, reason="installing needs root"), pytest.mark.xdist_group("install")]
 CONF = b"<!-- Wazuh manager, caf\xe9 -->\n<ossec_config>\n  <global/> <!-- a & b -->\n</ossec_config>\n"
 CONF += b"\n<ossec_config>\r\n</ossec_config>"
+
+SIGMA_RULE = """title: A tool
+logsource: {product: windows, category: process_creation}
+detection: {selection: {Image|endswith: tool.exe}, condition: selection}
+level: high
+"""
 
 
 @pytest.fixture(scope="module")
@@ -182,8 +191,13 @@ def test_a_dry_run_a_refusal_and_a_failed_check_change_nothing(manager):
     assert manager.snapshot() == before
 
 
-def test_follower_only_leaves_wazuh_alone(manager):
-    manager.install("--follower-only", "--restart-wazuh")
+def test_follower_only_with_sigma_leaves_wazuh_alone(manager):
+    with zipfile.ZipFile(release := io.BytesIO(), "w") as archive:
+        archive.writestr("rules/windows/process_creation/tool.yml", SIGMA_RULE)
+    with serving({"/rules.zip": (200, {}, release.getvalue())}) as url:
+        mirror = {"WAZUH_TRIAGE_SIGMA_URL": f"{url}/rules.zip"}
+        manager.install("--follower-only", "--restart-wazuh", "--sigma", env=os.environ | mirror)
+    assert "1 rule loaded" in manager.run(manager.command, "sigma", "check", **as_user("wazuh-triage"))
     assert manager.conf.read_bytes() == CONF
     assert not manager.hook.exists()
     assert not manager.ran.exists()

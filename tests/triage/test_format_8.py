@@ -42,6 +42,7 @@ def test_the_state_and_its_backup_open_whole_and_decide_the_next_day(tmp_path, o
         ("slack-2", "approved"),
     ]
     assert [each.shown.host for each in store.tuning.earned() if each.rejected] == ["files"]
+    assert store.value("SELECT count(*) FROM silences WHERE ends > ?", old.END) == 1
     assert store.models.files(old.PROMOTED)
     assert len(list(store.audit.entries())) >= 40
     assert (site.config.state / "spool/1.json").read_text().count("Badge printer") == 1

@@ -49,7 +49,10 @@ def restore(
             places = {STATE: state} | {f"{SITE}/{key}": home / name for key, name in names.items()}
             with exclusive(state):
                 for member in tar:
-                    if member.isfile() and (target := _target(PurePosixPath(member.name), places)):
+                    target = _target(PurePosixPath(member.name), places)
+                    if target and member.isdir():
+                        _make_folder(target)
+                    elif target and member.isfile():
                         _put(_content(tar, member), target, 0o600 if target.parent == state else 0o640)
                         # The spool is read in the order of its files' times.
                         os.utime(target, (member.mtime, member.mtime))

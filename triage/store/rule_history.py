@@ -3,9 +3,6 @@
 from collections.abc import Collection, Iterator
 from typing import Any
 
-from msgspec import structs
-
-from foundation.hashing import short_hash
 from triage.store import Store
 from triage.store.raw_alerts import CUT
 from wazuh_integration.alert import Alert, Host, Rule
@@ -18,25 +15,12 @@ class RuleHistory:
 
     def whole_alert(self, seq: int, parser: Parser) -> Alert | None:
         """The alert as it is read today. None if its raw form has been pruned, or was stored in part only."""
-        alert = self._read_again(seq, parser)
-        return alert if alert and CUT not in alert.fields else None
-
-    def alert_with_roles(self, seq: int, parser: Parser) -> Alert | None:
-        """As `whole_alert`, but an alert that was stored in part will do, if none of its roles was cut."""
-        alert = self._read_again(seq, parser)
-        if not alert or CUT not in alert.fields:
-            return alert
-        if alert.fields[CUT] != short_hash(repr(alert.event)) or not (stored := self._store.alerts.get(seq)):
-            return None
-        return structs.replace(stored.alert, description=alert.description, fields=alert.fields, event=alert.event)
-
-    def _read_again(self, seq: int, parser: Parser) -> Alert | None:
         try:
             alert = parser.parse(self._store.alerts.raw_line(seq) or b"")
         except NotAnAlert:
             return None
         # An alert from `labels export` has no raw fields.
-        return alert if alert.fields else None
+        return alert if alert.fields and CUT not in alert.fields else None
 
     def first_raw_seq(self) -> int | None:
         seq: int | None = self._store.value("SELECT first_seq FROM raws ORDER BY last_seq LIMIT 1")

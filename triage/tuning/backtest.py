@@ -162,7 +162,7 @@ def test_on_history(rule: SiteRule, site: Site, store: Store) -> BackTest:
         if columns_decide:
             test.add(enriched, forwarded, reason, incident)
             continue
-        if whole := history.alert_with_roles(seq, site.parser) if needs_raw and seq >= first_raw else None:
+        if whole := history.whole_alert(seq, site.parser) if needs_raw and seq >= first_raw else None:
             enriched = knowledge.enrich(whole)
         else:
             enriched = structs.replace(enriched, alert=structs.replace(enriched.alert, time=ms / 1000))

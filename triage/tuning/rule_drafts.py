@@ -121,10 +121,10 @@ def draft_for(store: Store, site: Site, incident: int, step_seq: int, last_seq: 
     """For the step that begins with `step_seq`. None without its raw alert, as its object and command are unknown."""
     history = RuleHistory(store)
     decisions = store.alerts.of_incident(incident, step_seq, last_seq, _MOST_ALERTS)
-    if not decisions or not (first := history.alert_with_roles(step_seq, site.parser)):
+    if not decisions or not (first := history.whole_alert(step_seq, site.parser)):
         return None
     later = [each.seq for each in decisions[1:] if each.alert.rule == decisions[0].alert.rule]
-    alerts = [first, *filter(None, (history.alert_with_roles(seq, site.parser) for seq in later))]
+    alerts = [first, *filter(None, (history.whole_alert(seq, site.parser) for seq in later))]
     floor = floor_of(decisions[0].reason, first.rule.level)
     return IncidentDraft(narrowest_match(alerts, HASH_KEY.read(store)), first, floor)
 
@@ -144,7 +144,7 @@ def suggestions(store: Store, site: Site, least: int, owner: str, now: float) ->
     existing, number = Rulebook(rule for rule in known if rule.ends > now), 0
     for habit, incidents in _cleared_repeatedly(store, least):
         latest_first = sorted((seq for seqs in incidents for seq in seqs), reverse=True)
-        held = filter(None, (history.alert_with_roles(seq, site.parser) for seq in latest_first[:_MOST_ALERTS]))
+        held = filter(None, (history.whole_alert(seq, site.parser) for seq in latest_first[:_MOST_ALERTS]))
         if not (alerts := [alert for alert in held if not existing.consult(knowledge.enrich(alert))[0]]):
             continue
         number += 1

@@ -16,6 +16,7 @@ slack:
 
 # assets: assets.csv           # draft it with: wazuh-triage assets init
 # rules: rules.yaml
+# sigma: [sigma]               # fetch SigmaHQ's rules into that folder with: wazuh-triage sigma update
 # dashboard_url: https://wazuh.example.org
 # shadow: yes                  # post only the digest, to try it out
 # digest: {at: "08:00", timezone: Europe/Vienna}

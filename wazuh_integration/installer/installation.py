@@ -56,7 +56,7 @@ class Installation:
         self._environment()
         self._own_files(hooked)
         if options.console_address:
-            self._name_the_console(options.console_address)
+            self._add_key("console", f'{{address: "{options.console_address}"}}')
         if self._alerts.parent.is_dir():
             self._changes.make(
                 f"let {NAME} read {self._alerts.parent}", self._grant, self._revoke if self._first else None
@@ -72,11 +72,9 @@ class Installation:
         """What follows is not rolled back: the installation stands even if one of these fails."""
         options, changes = self._options, self._changes
         if options.sigma:
-            failed = "SigmaHQ's rules could not be fetched. Try again later with `wazuh-triage sigma update`."
-            changes.make("fetch SigmaHQ's rules", partial(self._run_own, failed, "sigma", "update"))
+            changes.make("fetch SigmaHQ's rules", self._fetch_sigma)
         if self._first and not options.no_warm_up and self._alerts.exists():
-            failed = "The warm-up failed, so the first days will be noisier."
-            changes.make("learn what is routine from Wazuh's archives", partial(self._run_own, failed, "warm-up"))
+            changes.make("learn what is routine from Wazuh's archives", self._warm_up)
         if not options.no_service:
             changes.make(f"start {NAME}.service", self._start)
         for old in self._home.glob("venv-*"):
@@ -219,15 +217,13 @@ class Installation:
             changes.link(self._link, self._command)
         changes.file(self._unit, self._filled(f"{NAME}.service"))
 
-    def _name_the_console(self, address: str) -> None:
+    def _add_key(self, key: str, value: str) -> None:
         config = self._config.read_bytes() if self._config.exists() else b""
-        line = f'console: {{address: "{address}"}}\n'.encode()
-        if line in config:
-            return
-        if re.search(rb"(?mi)^console\s*:", config):
-            print(f"{self._config} already has the key `console`, and is left as it is. Set `console.address` there.")
-        else:
-            self._changes.file(self._config, config.rstrip(b"\n") + b"\n\n" + line, "root", NAME, 0o640)
+        line = f"{key}: {value}"
+        if not re.search(rb"(?mi)^%s\s*:" % key.encode(), config):
+            self._changes.file(self._config, config.rstrip(b"\n") + f"\n\n{line}\n".encode(), "root", NAME, 0o640)
+        elif line.encode() not in config.splitlines():
+            print(f"{self._config} already has the key `{key}`, and is left as it is. Compare it with: {line}")
 
     @staticmethod
     def _is_read_only(folder: Path) -> bool:
@@ -291,13 +287,21 @@ class Installation:
                 "Set PYTHON to a system-wide one, and check --prefix."
             )
 
-    def _run_own(self, failed: str, *arguments: str) -> None:
+    def _fetch_sigma(self) -> None:
+        try:
+            print(environment.run_installed(self._command, "sigma", "update").partition("\nTo use them")[0].strip())
+        except InstallError as error:
+            print(f"SigmaHQ's rules could not be fetched. Try `wazuh-triage sigma update` later. {error}")
+        else:
+            self._add_key("sigma", "[sigma]")
+
+    def _warm_up(self) -> None:
         # As root if need be: the store hands what it makes to the owner of the state.
         user = access.as_user(NAME) if access.may(NAME, "-x", self._venv / "bin/python") else {}
         try:
-            print(environment.run_installed(self._command, *arguments, **user).strip())
+            print(environment.run_installed(self._command, "warm-up", **user).strip())
         except InstallError as error:
-            print(f"{failed} {error}")
+            print(f"The warm-up failed, so the first days will be noisier. {error}")
 
     def _start(self) -> None:
         run("systemctl", "daemon-reload")

@@ -71,6 +71,17 @@ def test_a_backup_under_load_restores_elsewhere_with_the_same_totals_verdicts_an
     assert cli("audit", "certificate", "--config", new) == certificate
 
 
+def test_the_sites_sigma_rules_come_back_and_so_does_a_folder_that_awaits_some(tmp_path):
+    for name in ("own", "awaited"):
+        (tmp_path / "old" / name).mkdir(parents=True)
+    (tmp_path / "old/own/notes.txt").write_text("Ours")
+    site = Bench(tmp_path / "old", sigma=["own", "awaited"])
+    cli("backup", "--config", site.config_file, "--out", tmp_path / "backup", env=PASSPHRASE)
+    cli("restore", tmp_path / "backup", "--config", tmp_path / "new/config.yaml", env=PASSPHRASE)
+    own, awaited = map(Path, load_config(tmp_path / "new/config.yaml").sigma)
+    assert (own.parent, (own / "notes.txt").read_text(), awaited.is_dir()) == (tmp_path / "new", "Ours", True)
+
+
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
     """The bytes of a backup of a site with one decision, and one alert in its spool."""

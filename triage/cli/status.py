@@ -1,36 +1,16 @@
-"""Commands that run the service and show its state."""
+"""Commands that show the service's totals, its health and the lines that it rejected."""
 
 import json
-import signal
-import sys
 from pathlib import Path
 
 import click
 
 from triage.cli.options import config_option, say
-from triage.config import load_config, load_secrets
+from triage.config import load_config
 from triage.phrases import moment
-from triage.service.logs import start_logging
 from triage.store import TOTALS
 from triage.store.health import stored_problems
-from triage.store.state import exclusive, existing_store, has_state, is_running, stored_as_it_is
-
-
-@click.command()
-@config_option
-def serve(config_file: Path) -> None:
-    """Run the service. It stops cleanly on SIGTERM."""
-    # Until the service has started, there is nothing to finish before exiting.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    from triage.service.main import Service
-
-    config = load_config(config_file)
-    start_logging(config.log_level, timed=True)
-    with exclusive(config.state):
-        service = Service(config, load_secrets(config), config_file.absolute())
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: service.stop.set())
-        sys.exit(0 if service.run() else 1)
+from triage.store.state import existing_store, has_state, is_running, stored_as_it_is
 
 
 @click.command()
@@ -70,4 +50,4 @@ def rejected(config_file: Path, most: int, lines: bool) -> None:
         )
 
 
-COMMANDS: list[click.Command] = [serve, status, rejected]
+COMMANDS: list[click.Command] = [status, rejected]
