@@ -27,7 +27,8 @@ main { box-sizing: border-box; padding: 6px 14px; flex: none; overflow-wrap: any
 main + main { border-left: 1px solid #ddd } div { white-space: pre-line; margin: 8px 0 }
 .header { font-size: 18px; font-weight: bold } .context { font-size: 12px; color: #616061 }
 .context > span { margin-right: 12px; display: inline-block } a { color: #1264a3 }
-.fields { display: grid; grid-template-columns: repeat(auto-fill, minmax(260px, 1fr)); gap: 5px 14px }
+.rich_text_preformatted { font: 12px/1.5 monospace; background: #f6f6f6; border: 1px solid #ddd; border-radius: 4px;
+  padding: 8px }
 .section { display: flex; justify-content: space-between; align-items: start; gap: 8px }
 button { font: inherit; background: none; border: 1px solid #bbb; border-radius: 4px; padding: 3px 9px;
   margin: 0 6px 4px 0; flex: none }
@@ -40,6 +41,8 @@ _DESKTOP, _PHONE, _HOUR = 660, 375, 3600
 def _text(part: Block) -> str:
     if part["type"] == "button":
         return f'<button class="{part.get("style", "")}">{escape(part["text"]["text"])}</button>'
+    if part["type"] == "static_select":
+        return f"<button>{escape(part['placeholder']['text'])} ▾</button>"
     if part["type"] == "plain_text":
         return f"<span>{escape(part['text'])}</span>"
     pieces = re.split(r"<(?:[^>|]*\|)?([^>]*)>", part["text"].replace("!subteam^SONCALL", "@soc-on-call"))
@@ -47,9 +50,17 @@ def _text(part: Block) -> str:
     return f"<span>{''.join(shown)}</span>"
 
 
+def _rich(part: Block) -> str:
+    if part["type"] == "text":
+        return f"<b>{escape(part['text'])}</b>" if "style" in part else escape(part["text"])
+    return f'<div class="{part["type"]}">{"".join(map(_rich, part["elements"]))}</div>'
+
+
 def _html(block: Block) -> str:
-    parts = block.get("fields") or block.get("elements") or [block["text"], *filter(None, [block.get("accessory")])]
-    return f'<div class="{"fields" if "fields" in block else block["type"]}">{"".join(map(_text, parts))}</div>'
+    if block["type"] == "rich_text":
+        return _rich(block)
+    parts = block.get("elements") or [block["text"], *filter(None, [block.get("accessory")])]
+    return f'<div class="{block["type"]}">{"".join(map(_text, parts))}</div>'
 
 
 def _photograph(picture: Path, views: list[list[Block]], width: int, height: int, page: Path) -> None:

@@ -1,4 +1,4 @@
-"""How long the queue and a card's memory take on 90 days of a 1,500-host site. The incidents are synthetic."""
+"""How long cards, clicks and the queue take on 90 days of a 1,500-host site. Its alerts and incidents are synthetic."""
 
 import gc
 import random
@@ -12,18 +12,20 @@ from msgspec import structs
 
 from benchmarks.tables import arguments, print_machine, print_table
 from foundation.history import DAY
-from slack_bot.blocks import home_view
+from slack_bot.blocks import card_payload, home_view
+from slack_bot.cards import Cards
 from slack_bot.handlers.home import home_tab
 from slack_bot.handlers.queue_views import QueueViews
 from slack_bot.handlers.search import Search
-from slack_bot.memory import Memory
-from tests.desk import act, made_incident
-from tests.support import T0, Bench
+from tests.desk import Desk, act, made_incident
+from tests.slack_stand_in import StandIn
+from tests.support import T0, pc, trifle
 from triage.incidents.life_cycle import state_of
 from triage.records import Incident, Priority
 from triage.store import Store
+from triage.synthetic.alerts import raised
 
-_HOSTS, _CARDS_A_DAY, _LISTED_A_DAY, _OPEN = 1500, 50, 450, 1000
+_HOSTS, _CARDS_A_DAY, _LISTED_A_DAY, _OPEN, _ALERTS = 1500, 50, 450, 1000, 30_000
 
 
 def _incidents(days: int, rng: random.Random) -> Iterator[Incident]:
@@ -46,6 +48,7 @@ def _incidents(days: int, rng: random.Random) -> Iterator[Incident]:
             listed=listed,
             priority=Priority.UNFAMILIAR if listed else rng.choice([Priority.SCORED, Priority.URGENT]),
         )
+        incident.steps[0].seq = rng.randrange(1, _ALERTS)
         for _ in range(0 if listed else rng.choice([0, 0, 2, 5, 20])):
             activity = f"activity {skewed(800)}"
             incident.steps.append(structs.replace(incident.steps[0], pattern=activity, habit=activity))
@@ -77,7 +80,12 @@ def main() -> None:
     days, rng = parser.parse_args().days, random.Random(0)
     print_machine()
     with TemporaryDirectory() as folder:
-        site, incidents, now = Bench(Path(folder)), list(_incidents(days, rng)), T0 + days * DAY
+        slack = StandIn()
+        site, incidents, now = Desk(Path(folder), slack), list(_incidents(days, rng)), T0 + days * DAY
+        # A card looks up the alerts around its own, and counts the site's hosts.
+        site.feed(raised(trifle(n % 7), pc(n % _HOSTS), T0 + n / 10) for n in range(_ALERTS))
+        for table in ("incidents", "outbox"):
+            site.store.write(f"DELETE FROM {table}")
         store, cards = site.store, [incident for incident in incidents if not incident.listed]
         # The service does not hold all incidents in memory, so its collector would not have to walk them.
         gc.freeze()
@@ -92,9 +100,16 @@ def main() -> None:
         def without_the_index() -> object:
             return [state_of(each, store.actions.about(each.id), now) for each in store.incidents.since()]
 
-        memory = Memory(store, site.config.zone)
+        drawing = Cards(site.config, store, site.site)
+        drawn = [card_payload(drawing.draw(each), clicks=True) | {"ts": "1.1"} for each in cards[-330:-300]]
+
+        def clicks(label: str) -> list[Callable[[], object]]:
+            """Each with the handler's calls to a local stand-in for Slack."""
+            return [lambda card=card: slack.click(card, label) for card in drawn]
+
         rows = {
-            "A card's memory, for the last 300 cards": [lambda i=i: memory.recall(i, now) for i in cards[-300:]],
+            "A card with its thread, for the last 300 cards": [lambda i=i: drawing.draw(i) for i in cards[-300:]],
+            **{f"A click on {label}": clicks(label) for label in ("Details", "Add a note", "False alarm", "Threat")},
             f"The queue in the Home tab, with {_OPEN:,} open": [lambda: home_view(home_tab(views().open()))] * 10,
             "The handover": [lambda: views().handover()] * 10,
             "The incidents of the busiest host": [lambda: views().of_host("pc-1")] * 10,
@@ -103,6 +118,7 @@ def main() -> None:
         }
         results = [(name, *_timed(calls)) for name, calls in rows.items()]
         print_table(["CPU time", "Median (ms)", "Slowest (ms)"], [*results, ("Saving 100 new incidents", *saving)])
+        slack.close()
 
 
 if __name__ == "__main__":

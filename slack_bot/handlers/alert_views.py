@@ -8,10 +8,11 @@ from triage.engine.explain import Reasons
 from triage.incidents.actions import Origin
 from triage.messages import Item, Message
 from triage.phrases import moment, one_line
-from triage.privacy.summary import deciding_detail
 from triage.records import Decision
 from triage.store import Store
 from triage.summaries.buttons import details_button, missed_threat_button
+from triage.summaries.evidence import evidence
+from triage.summaries.headline import sentence
 
 _MOST_MATCHES, _MOST_WORDS, _MOST_WITH_ONE_ID = 10, 8, 5
 
@@ -50,11 +51,11 @@ class AlertViews:
 
     def _line(self, found: Found) -> Item:
         shown = found.shown
-        who = f" as {shown.account}" if shown.account else ""
-        what = one_line(
-            f"{moment(shown.time, self._config.zone)}, {shown.description.rstrip('.')} on {shown.where}{who}"
-        )
-        detail = f"\n{one_line(detail)}" if (detail := deciding_detail(shown)) else ""
+        said = sentence(shown, ())
+        what = f"{moment(shown.time, self._config.zone)}, {said}"
+        # Search also matches Wazuh's description, so that is shown even where it says little.
+        description = () if shown.description.rstrip(". ") in said else (one_line(shown.description),)
+        detail = "".join(f"\n{line}" for line in (*evidence(shown, said), *description))
         if found.incident is None:
             text = f"{what}: suppressed ({found.reason}). Id {shown.id}{detail}"
             return Item(text, (missed_threat_button(found.seq, Origin.SEARCH),))

@@ -32,6 +32,7 @@ def _closeness(words: Sequence[str], shown: RedactedAlert, names: Sequence[str] 
     """Lower is closer. None unless every word is in the shown text, or among the `names` of its host."""
     roles = [shown.id, shown.rule_id, shown.host, shown.address, shown.source, shown.destination, shown.account]
     roles += (shown.member, shown.action, shown.program, shown.parent, shown.object, shown.country, shown.reporter)
+    roles += (shown.domain, shown.change, shown.warning, shown.decoded, shown.parent_command, *shown.hashes)
     values = {value.lower() for value in (*roles, *names, *shown.techniques, *(value for _, value in shown.details))}
     text = "\n".join([*values, shown.description, shown.command, shown.kind, shown.device, *shown.tactics]).lower()
     total = 0

@@ -1,4 +1,4 @@
-"""Maintenance silences: a lead hides the alerts of one host or asset for a while. Floors still notify."""
+"""Maintenance silences: a lead hides the alerts of one host or asset for a while. Strong findings still notify."""
 
 import time
 
@@ -14,6 +14,7 @@ from triage.tuning.silence_requests import USAGE, requested_silence
 
 END = "end_silence"
 _MOST_LISTED = 20
+_STILL_NOTIFY = "Tampering, known attack tools and indicators still notify."
 
 
 def silence_lines(store: Store, config: Config, now: float) -> dict[int, str]:
@@ -54,10 +55,10 @@ class Maintenance:
                 return Message(f"There already is a silence of {span}.")
             silence = self._silences.add(asked)
             self._record(actor, "silence started", silence, now)
-            details = Item(f"Reason: {silence.reason}\nFloors still notify.", _end_button(silence.id))
+            details = Item(f"Reason: {silence.reason}\n{_STILL_NOTIFY}", _end_button(silence.id))
             store.outbox.queue_message(Message(f"{actor.name} silenced {span}", (details,)), now)
         unknown = " No alert has come from a host of that name, so check its spelling." if "host" in asked.match else ""
-        return Message(f"Silenced {span}. Floors still notify.{unknown}")
+        return Message(f"Silenced {span}. {_STILL_NOTIFY}{unknown}")
 
     def end(self, number: int, actor: Actor) -> str | None:
         """Returns a sentence on what was done, or None if the silence had ended before."""
