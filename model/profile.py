@@ -8,6 +8,7 @@ from model.meaning import meaning
 from model.other_fields import with_other_fields
 from model.signs import COMMAND_SHAPE, DAILY, UNUSUAL, command_shape, signs
 from rules.sensitive import sensitive
+from rules.sigma import Match
 from triage.baseline.details import Describer, Details, is_told_by_its_roles
 from wazuh_integration.alert import Alert, Facts, Host, HostKind, Rule
 from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind
@@ -46,8 +47,9 @@ class Profiler:
         self._describe = Describer(key).describe
         self._remembered = lru_cache(maxsize=4096)(self._of_roles)
 
-    def profile(self, alert: Alert) -> Profile:
-        grades = signs(alert)
+    def profile(self, alert: Alert, matches: tuple[Match, ...] | None = None) -> Profile:
+        """`matches` are the alert's Sigma matches. Without them, it is matched against the shipped rules."""
+        grades = signs(alert, matches)
         if not is_told_by_its_roles(alert):
             return self._of(alert, grades)
         # Most alerts repeat an earlier one in all that a profile reads. It reads the host's name only in a command.

@@ -1,77 +1,93 @@
-"""What a command, an object or a rule looks like, whatever the vendor. The patterns are in signs.yaml.
+"""What a command, an object or a rule looks like, whatever the vendor, as inputs of the network.
 
-Signs and concepts are inputs of the network. None of them decides anything by itself.
+A Sigma rule feeds one of them with an attribute such as `sign: persistence.unusual`. The rules for the signs are in
+rules/detections/signs.yaml, and those for the concepts in rules/detections/inputs/concepts.yaml.
 """
 
-import base64
 import re
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from collections.abc import Iterable
+from functools import lru_cache
 from math import log2
-from pathlib import Path
-from typing import Any
 
-from msgspec import Struct
-
-from foundation.documents import read_yaml, to_record
-from foundation.patterns import Conditions, clipped, path_text, word_text
+from rules.detections.fields import sign_fields
+from rules.detections.texts import clipped, word_text
+from rules.sigma import Match
+from rules.sigma.shipped import OWN_FOLDER, shipped, shipped_detections
 from wazuh_integration.alert import Alert, Rule
 
 # The grades: administrators do this daily, it is unusual, or it is hardly ever innocent.
 DAILY, UNUSUAL, DAMNING = 85, 170, 255
+_GRADES = {"daily": DAILY, "unusual": UNUSUAL, "damning": DAMNING}
 
-_ENCODED_COMMAND = re.compile(r"\s[-/]e[a-z]{0,13}\s+['\"]?((?:[a-z0-9+/]{4}){4,})", re.IGNORECASE | re.ASCII)
-_REMOTE_MACHINE = re.compile(r"(?<![\w.=_-])(?!127\.|0\.)\d{1,3}(\.\d{1,3}){3}(?![\w.])")
+# What a card may say of each sign. No phrase quotes the alert. Trained networks read the signs, and the concepts, in
+# this order.
+PHRASES = {
+    "credential_access": "it reaches for passwords, hashes or keys",
+    "offensive_tool": "it names a known attack tool",
+    "malware": "a security product has named malware or an intrusion",
+    "download": "its command downloads a file",
+    "download_and_run": "its command downloads and runs code",
+    "obfuscation": "its command is encoded or disguised",
+    "hidden_run": "its command hides itself or bypasses a safeguard",
+    "proxy_execution": "it runs code through a trusted system program",
+    "persistence": "it sets something to run again by itself",
+    "account_change": "it changes an account or its rights",
+    "privilege_escalation": "it tries to gain higher privileges",
+    "domain_discovery": "it lists accounts, trusts or security tools",
+    "host_discovery": "it surveys the machine or its network",
+    "remote_execution": "it runs a command on another machine",
+    "defence_impairment": "it switches off a security control",
+    "reconfiguration": "it changes system settings",
+    "destruction": "it destroys logs, backups or data",
+    "tunnel": "it opens a remote shell or a tunnel",
+    "exfiltration": "it gathers data or sends it away",
+    "writable_place": "its program or file is in a temporary or public folder",
+    "masquerading": "its program or file poses as something else",
+    "unusual_parent": "it was started by a program that seldom starts commands",
+    "executable_file": "its file is a program or a script",
+    "injection": "its request carries an exploit",
+    "risky_operation": "it changes access, logging or mail flow in a cloud or identity service",
+    "vendor_severity": "the product that reported it rates it as a high risk",
+}
+# The first sign, `overall`, is the highest grade among the others.
+SIGNS = ("overall", *PHRASES)
+CONCEPTS = (
+    "malware",
+    "exploit",
+    "credential_theft",
+    "failed_logon",
+    "logon",
+    "scan",
+    "privilege_change",
+    "persistence",
+    "tampering",
+    "execution",
+    "exfiltration",
+    "setting_change",
+    "software_change",
+    "health",
+    "informational",
+    "network",
+    "suspicion",
+)
 COMMAND_SHAPE = ("command grade", "command signs", "command length", "command names an address")
 
-
-class _Class(Struct, frozen=True):
-    phrase: str = ""
-    daily: tuple[str, ...] = ()
-    unusual: tuple[str, ...] = ()
-    damning: tuple[str, ...] = ()
+_REMOTE_MACHINE = re.compile(r"(?<![\w.=_-])(?!127\.|0\.)\d{1,3}(\.\d{1,3}){3}(?![\w.])")
 
 
-def _classes(section: dict[str, Any]) -> dict[str, _Class]:
-    return {name: to_record(entry, _Class, f"{_FILE}, {name}") for name, entry in section.items()}
-
-
-_FILE = Path(__file__).with_suffix(".yaml")
-_KNOWLEDGE = read_yaml(_FILE)
-_SIGNS, _CONCEPTS = _classes(_KNOWLEDGE["signs"]), _classes(_KNOWLEDGE["concepts"])
-_SEVERITY_FIELDS = frozenset(_KNOWLEDGE["severity_fields"])
-_SERVER_ACCOUNTS = frozenset(_KNOWLEDGE["server_accounts"])
-
-# The first sign, `overall`, is the highest grade among the others.
-SIGNS = ("overall", *_SIGNS)
-CONCEPTS = tuple(_CONCEPTS)
-# What a card may say of each sign. No phrase quotes the alert.
-PHRASES = {name: sign.phrase for name, sign in _SIGNS.items()}
-
-
-def signs(alert: Alert) -> bytes:
-    """One grade, or zero, for each of `SIGNS`."""
-    event = alert.event
-    if event.signs:
-        return event.signs[: len(SIGNS)].ljust(len(SIGNS), b"\0")
-    return _signs(
-        clipped(event.command),
-        clipped(event.program),
-        clipped(event.parent),
-        clipped(event.object),
-        clipped(event.action),
-        alert.account if event.command and alert.account in _SERVER_ACCOUNTS else "",
-        # The severity of a vulnerability or a failed check says nothing about an attack.
-        "" if alert.facts.posture else _severity(alert.fields.get("data")),
-    )
+def signs(alert: Alert, matches: Iterable[Match] | None = None) -> bytes:
+    """One grade, or zero, for each of `SIGNS`. Without `matches`, the alert is matched against the shipped rules."""
+    if alert.event.signs:
+        return alert.event.signs[: len(SIGNS)].ljust(len(SIGNS), b"\0")
+    return _signs_of(shipped_detections().matches(alert) if matches is None else matches)
 
 
 def signs_in(text: str) -> bytes:
     """The signs of a text that may be a command, an object or a finding. Everyday ones say nothing there."""
     text = clipped(text)
     # A number would pass for an event id.
-    grades = _signs(text, "", "", text, re.sub(r"\b\d+\b", "", text), "", "")
-    return bytes([grade * (grade >= UNUSUAL) for grade in grades])
+    fields = sign_fields(command=text, target=text, action=re.sub(r"\b\d+\b", "", text))
+    return bytes([grade * (grade >= UNUSUAL) for grade in _signs_of(shipped_detections().match(fields))])
 
 
 @lru_cache(maxsize=8192)
@@ -81,7 +97,7 @@ def command_shape(command: str) -> bytes:
     The signs of a habit's parent and program are the same for all its commands, so these judge the command alone.
     """
     command = clipped(command)
-    grades = _signs(command, "", "", "", "", "", "")
+    grades = _signs_of(shipped_detections().match(sign_fields(command)))
     length = min(int(24 * log2(1 + len(command))), 255)
     return bytes((grades[0], min(sum(grades[1:]) // 4, 255), length, 255 * bool(_REMOTE_MACHINE.search(command))))
 
@@ -95,69 +111,25 @@ def strongest_phrase(grades: bytes, at_least: int = UNUSUAL) -> str:
 def concepts(rule: Rule) -> bytes:
     """One grade, or zero, for each of `CONCEPTS`. The grade says how strongly the rule's words state the concept."""
     text = word_text(clipped(" ; ".join((rule.signature, *rule.groups))))
-    return _grades(_concept_conditions().results(rule=text), len(CONCEPTS))
+    matches = shipped(OWN_FOLDER / "inputs").match({"Description": text})
+    return _grades([match.sign for match in matches], CONCEPTS)
 
 
-@lru_cache(maxsize=8192)
-def _signs(command: str, program: str, parent: str, target: str, action: str, actor: str, severity: str) -> bytes:
-    program = _command_text(program)
-    found = _sign_conditions().results(
-        command=_command_text(command + _decoded(command)) or program,
-        program=program,
-        parent=_command_text(parent),
-        object=path_text(target),
-        action=word_text(action),
-        actor=actor,
-        severity=severity.lower(),
-        # Normalising removes the very marks by which obfuscation is known.
-        raw=command.lower(),
-    )
-    grades = _grades(found, len(_SIGNS))
+def _signs_of(matches: Iterable[Match]) -> bytes:
+    # A site's or the community's rules feed no sign, so loading them leaves what is routine as it was.
+    return _with_overall(*[match.sign for match in matches if match.sign and match.own])
+
+
+@lru_cache(maxsize=4096)
+def _with_overall(*fed: str) -> bytes:
+    grades = _grades(fed, SIGNS[1:])
     return bytes([max(grades)]) + grades
 
 
-def _command_text(text: str) -> str:
-    return path_text(text).replace(".exe", "").replace("`", "")
-
-
-def _decoded(command: str) -> str:
-    """The script inside PowerShell's -EncodedCommand, which management agents use as often as intruders do."""
-    encoded = _ENCODED_COMMAND.search(command)
-    return " ; " + base64.b64decode(encoded[1].encode()).decode("utf-16-le", errors="ignore") if encoded else ""
-
-
-def _severity(data: object) -> str:
-    """The vendor's own words for the risk, from the top of the decoded fields or from the vendor's part of them."""
-    words = ""
-    if type(data) is dict:
-        for part in (data, *data.values()):
-            if type(part) is dict and not part.keys().isdisjoint(_SEVERITY_FIELDS):
-                words += "".join(f" {str(part[key])[:20]}" for key in sorted(part.keys() & _SEVERITY_FIELDS))
-    return words
-
-
-def _grades(found: set[tuple[int, int]], size: int) -> bytes:
-    grades = bytearray(size)
-    for position, grade in sorted(found):
-        grades[position] = grade
+def _grades(fed: Iterable[str], names: tuple[str, ...]) -> bytes:
+    grades = bytearray(len(names))
+    for sign in fed:
+        name, _, grade = sign.partition(".")
+        position = names.index(name)
+        grades[position] = max(grades[position], _GRADES[grade])
     return bytes(grades)
-
-
-def _conditions(classes: Mapping[str, _Class], default_field: str) -> Conditions[tuple[int, int]]:
-    graded = (
-        (condition, (position, grade))
-        for position, entry in enumerate(classes.values())
-        for grade, conditions in ((DAILY, entry.daily), (UNUSUAL, entry.unusual), (DAMNING, entry.damning))
-        for condition in conditions
-    )
-    return Conditions(graded, _KNOWLEDGE["lists"], default_field)
-
-
-@cache
-def _sign_conditions() -> Conditions[tuple[int, int]]:
-    return _conditions(_SIGNS, "command")
-
-
-@cache
-def _concept_conditions() -> Conditions[tuple[int, int]]:
-    return _conditions(_CONCEPTS, "rule")

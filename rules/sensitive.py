@@ -1,10 +1,9 @@
-"""Objects that matter even where a rule's objects change all the time. They are listed in sensitive.yaml."""
+"""Objects that matter even where a rule's objects change all the time. See detections/inputs/sensitive.yaml."""
 
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
-from foundation.documents import read_yaml
-from foundation.patterns import Conditions, clipped, path_text
+from rules.detections.texts import clipped, path_text
+from rules.sigma.shipped import OWN_FOLDER, shipped
 from wazuh_integration.alert import Alert
 from wazuh_integration.event import ObjectKind
 
@@ -27,16 +26,5 @@ def is_sensitive_name(text: str) -> bool:
 
 @lru_cache(maxsize=8192)
 def _class_of(target: str, kind: ObjectKind) -> str:
-    found = _conditions().results(object=path_text(target), kind=kind.value)
-    return min(found)[1] if found else ""
-
-
-@cache
-def _conditions() -> Conditions[tuple[int, str]]:
-    knowledge = read_yaml(Path(__file__).with_suffix(".yaml"))
-    ranked = (
-        (condition, (rank, entry["name"]))
-        for rank, entry in enumerate(knowledge["classes"])
-        for condition in entry["when"]
-    )
-    return Conditions(ranked, knowledge["lists"], "object")
+    found = shipped(OWN_FOLDER / "inputs").match({"Object": path_text(target), "ObjectKind": kind.value})
+    return found[0].title if found else ""

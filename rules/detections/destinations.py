@@ -11,7 +11,8 @@ from wazuh_integration.alert import Alert
 _OCTET = r"(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)"
 # Version numbers look like addresses. Most follow a word that says so, are part of a path, or end in `.0`.
 _ADDRESS = re.compile(
-    rf"(?<![\w.-])(?<!version[= :])(?<![^/]/)(?!0\.|22[4-9]\.|2[3-5]\d\.)(?:{_OCTET}\.){{3}}(?!0){_OCTET}(?![\w.])"
+    r"(?<![\w.-])(?<!version[= :])(?:(?<![^/]/)|(?<=/tcp/)|(?<=/udp/))"
+    rf"(?!0\.|22[4-9]\.|2[3-5]\d\.)(?:{_OCTET}\.){{3}}(?!0){_OCTET}(?![\w.])"
 )
 _NAME = r"(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}"
 # A dotted word is often a file. It is a host in a URL or share, after `@`, or before `:` or a port.
@@ -43,15 +44,8 @@ def outside_destinations(alert: Alert, is_own_address: Callable[[str], bool] = i
 def _named(command: str) -> tuple[str, ...]:
     text = clipped(command_text(command))
     addresses = [address for address in _ADDRESS.findall(text) if not (is_inside(address) or is_nowhere(address))]
-    names = [
-        certain or likely
-        for certain, likely in _HOST.findall(text)
-        if not (
-            _PRIVATE_ENDINGS.search(certain or likely)
-            or _FILE_ENDINGS.search(likely)
-            or certain.startswith(_NAMESPACES)
-        )
-    ]
+    names = [certain or likely for certain, likely in _HOST.findall(text) if not _FILE_ENDINGS.search(likely)]
+    names = [name for name in names if not (_PRIVATE_ENDINGS.search(name) or name.startswith(_NAMESPACES))]
     return tuple(dict.fromkeys(addresses + names))
 
 

@@ -36,6 +36,7 @@ ROLE_FIELDS = {
     "Outcome": "One of success, failure and blocked.",
     "Logon": "`yes` for an attempt to authenticate.",
     "Family": "One of windows, linux, integrity, antivirus, ids, firewall, web, cloud and container.",
+    "Channel": "The Windows log that holds the event.",
     "Account": "Who acted.",
     "LoginId": "For Linux's audit log, the number of the user who logged in.",
     "Origin": "`inside` or `outside`, by the address that it came from.",
@@ -70,7 +71,11 @@ def role_fields(alert: Alert) -> dict[str, str]:
     if event.command and (outside := outside_destinations(alert)):
         fields["Outside"] = " ".join(outside)
     data = section(alert.fields, "data")
-    details = section(section(data, "win"), "eventdata") if "win" in data else {}
+    details: Json = {}
+    if windows := section(data, "win"):
+        details = section(windows, "eventdata")
+        if channel := text(section(windows, "system"), "channel"):
+            fields["Channel"] = channel.lower()
     if event.object_kind is ObjectKind.REGISTRY and (setting := setting_in_event(event, details)):
         fields["Setting"] = setting
     if details and event.parent:
@@ -88,26 +93,37 @@ def role_fields(alert: Alert) -> dict[str, str]:
 def event_fields(event: Event) -> dict[str, str]:
     """The fields that follow from the event alone. Callers share the result, and must not change it."""
     program, parent = program_text(clipped(event.program)), program_text(clipped(event.parent))
-    action, ends = clipped(event.action), clipped(event.command)
     command = command_text(event.command) if event.command else ""
+    from_program = _filled(CommandEnds=program)
+    return (
+        from_program
+        | sign_fields(event.command, event.object, event.action)
+        | _filled(
+            Command=command or program,
+            Program=program,
+            ProgramName=program.rpartition("/")[2],
+            Parent=parent,
+            ParentName=parent.rpartition("/")[2],
+            ObjectKind=event.object_kind.value,
+            Setting=settings_in_command(command),
+            Operation=clipped(event.action).lower(),
+            Parameters=event.parameters.lower(),
+            Warning=event.warning.lower(),
+            Outcome=event.outcome.value,
+            Logon="yes" if event.logon else "",
+            Family=event.family.value,
+        )
+    )
+
+
+def sign_fields(command: str, target: str = "", action: str = "") -> dict[str, str]:
+    """The fields from which the signs of a text are read, without those that only the other rules need."""
+    ends = clipped(command)
     return _filled(
-        Command=command or program,
-        CommandEnds=program_text(ends + _encoded_script(ends)) or program,
+        CommandEnds=program_text(ends + _encoded_script(ends)),
         RawCommand=ends.lower(),
-        Program=program,
-        ProgramName=program.rpartition("/")[2],
-        Parent=parent,
-        ParentName=parent.rpartition("/")[2],
-        Object=path_text(clipped(event.object)),
-        ObjectKind=event.object_kind.value,
-        Setting=settings_in_command(command),
-        Operation=action.lower(),
-        Action=word_text(action),
-        Parameters=event.parameters.lower(),
-        Warning=event.warning.lower(),
-        Outcome=event.outcome.value,
-        Logon="yes" if event.logon else "",
-        Family=event.family.value,
+        Object=path_text(clipped(target)),
+        Action=word_text(clipped(action)),
     )
 
 

@@ -17,7 +17,7 @@ _DEFENDER_SETTING_CHANGED = "5007"
 
 
 def setting_in_event(event: Event, details: Json) -> str:
-    """For an event whose object is a registry key. `details` is the data of a Windows event. A deletion sets nothing."""
+    """For an event whose object is a registry key. `details` is a Windows event's data. A deletion sets nothing."""
     if event.action == _DEFENDER_SETTING_CHANGED:
         key, _, value = long_text(details, "new Value").partition(" = ")
     elif event.action == "deleted" or text(details, "eventType").startswith("Delete"):

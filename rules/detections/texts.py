@@ -7,6 +7,7 @@ from foundation.commands import decoded
 LONGEST_TEXT = 4096
 _INNER_BACKSLASHES = re.compile(r"(?<=[^\s\\=])\\+")
 _LEADING_BACKSLASHES = re.compile(r"\\{2,}")
+_EXE = re.compile(r"\.exe\b")
 _WORD_BREAK = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[_.:/-]")
 # PowerShell ignores a backtick inside a word. Elsewhere, a Unix shell starts another command at one.
 _NEW_STATEMENT = re.compile(r"[\r\n]+|(?<!\w)`|`(?!\w)")
@@ -31,7 +32,7 @@ def path_text(text: str) -> str:
 
 def program_text(text: str) -> str:
     """`path_text` without `.exe`, which Windows lets a command leave out, and without PowerShell's backticks."""
-    return path_text(text).replace(".exe", "").replace("`", "")
+    return _EXE.sub("", path_text(text)).replace("`", "")
 
 
 def command_text(command: str) -> str:

@@ -1,0 +1,448 @@
+# Running code: odd parents, downloads, and exploits in requests.
+---
+title: Document started a command
+id: document-started-a-command
+level: high
+says: opened a document that started a command
+next_step: Isolate the workstation, then find the document and who else received it.
+tags: [attack.execution, attack.t1204.002, attack.t1566.001]
+logsource: {product: wazuh-triage}
+detection:
+  parent_office:
+    ParentName|re|expand: '^%office%$'
+  program_powershell:
+    ProgramName:
+      [powershell, pwsh, mshta, wscript, cscript, regsvr32, certutil, bitsadmin, wmic, schtasks, msbuild,
+       installutil, regasm, msdt, cmstp, forfiles, scriptrunner, whoami, curl, bash, hh]
+  parent_eqnedt32:
+    ParentName: eqnedt32
+  program_werfault:
+    ProgramName: [werfault, dw20, dwwin]
+  program_cmd:
+    ProgramName: [cmd, rundll32]
+  powershell:
+    Command|re|expand:
+      - '\b(powershell|mshta|certutil|bitsadmin|regsvr32|curl)\b'
+      - '[wc]script\b'
+      - '\b(https?://|rundll32%then%/(temp|appdata)/\S+[ ,]#?\w+$)'
+      - '%drop_folder%'
+  shell32_dll:
+    Command|re: '\b(shell32\.dll|photoviewer\.dll|shimgvw\.dll|url\.dll)\b'
+  condition:
+    - parent_office and program_powershell
+    - parent_eqnedt32 and not program_werfault
+    - parent_office and program_cmd and powershell and not shell32_dll
+---
+title: Document started a shell or a new program
+id: document-started-a-shell-or-a-new-program
+level: medium
+says: opened a document that started another program
+next_step: Isolate the workstation, then find the document and who else received it.
+tags: [attack.execution, attack.t1204.002]
+logsource: {product: wazuh-triage}
+detection:
+  parent_office:
+    ParentName|re|expand: '^%office%$'
+  program_cmd_rundll32:
+    Program|re|expand: '/(cmd|rundll32|control|msiexec|explorer|reg|sc|net1?)$|%user_folder%|/programdata/[^/]+$'
+  condition: parent_office and program_cmd_rundll32
+---
+title: Web server surveyed or fetched like an intruder
+id: web-server-surveyed-or-fetched-like-an-intruder
+level: high
+says: ran an intruder's command through the web server
+next_step: Read the web server's log for this minute, and look for new scripts in its folders.
+tags: [attack.persistence, attack.t1505.003, attack.t1190]
+logsource: {product: wazuh-triage}
+detection:
+  parent_web_server:
+    ParentName|re|expand: '^%web_server%$'
+  whoami_nltest:
+    Command|re|expand:
+      - '%start%(whoami|nltest|systeminfo|quser|tasklist|ipconfig|netstat|certutil|bitsadmin|nc|ncat)%end%'
+      - '%start%(id|uname -a|ifconfig)$|/dev/tcp/'
+      - '\b(net1? (user|group|localgroup|view)|%cradle%|(curl|wget)%then%%ip_url%)\b'
+      - '/etc/(passwd|shadow)\b'
+      - '\b(powershell%then% -e(nc?\w*|c)?[ ]|echo \[s\])'
+  condition: parent_web_server and whoami_nltest
+---
+title: Server program started a shell
+id: server-program-started-a-shell
+level: medium
+says: started a shell from a server program
+next_step: Read the web server's log for this minute, and look for new scripts in its folders.
+tags: [attack.persistence, attack.t1505.003, attack.t1190]
+logsource: {product: wazuh-triage}
+detection:
+  parent_web_server:
+    ParentName|re|expand: '^(%web_server%|javaw?|sqlservr|mysqld|postgres|redis-server|node)$'
+  program_shell:
+    ProgramName|re|expand: '^(%shell%|%lolbin%|%survey%|curl|wget)$'
+  account_web_account:
+    Account|re|expand: '^%web_account%$'
+  survey:
+    Command|re|expand:
+      - '%start%%survey%%end%|%start%(curl|wget|nc|sudo|su|chmod|python[0-9.]*)%end%'
+      - '/etc/passwd\b'
+  condition:
+    - parent_web_server and program_shell
+    - account_web_account and survey
+---
+title: Database told to run commands
+id: database-told-to-run-commands
+level: high
+says: ran a system command through the database
+next_step: Find which login sent it and from where. Switch xp_cmdshell off, and isolate the host if unexplained.
+tags: [attack.execution, attack.t1505.001]
+logsource: {product: wazuh-triage}
+detection:
+  parent_sqlservr:
+    ParentName: [sqlservr, mysqld, postgres]
+  whoami_nltest:
+    Command|re|expand:
+      - '%start%(whoami|nltest|systeminfo|quser|certutil|bitsadmin|mshta)%end%|/dev/tcp/'
+      - '\b(net1? (user|group|localgroup)|%cradle%)\b'
+      - '\bpowershell%then% -e(nc?\w*|c)?[ ]'
+  sp_configure_xp_cmdshell:
+    Command|re: '\bsp_configure xp_cmdshell[,] ?1\b'
+  condition:
+    - parent_sqlservr and whoami_nltest
+    - sp_configure_xp_cmdshell
+---
+title: Database's command features used
+id: database-command-features-used
+level: medium
+says: used the database's means of running commands
+next_step: Confirm it with the account's owner. If it was not them, isolate the host.
+tags: [attack.execution, attack.t1505.001]
+logsource: {product: wazuh-triage}
+detection:
+  by_command:
+    Command|re|expand: '\b(xp_cmdshell|sp_oacreate|sp_procoption|copy%then% (from|to) program)\b'
+  event_15457:
+    Operation: '15457'
+  object_xp_cmdshell:
+    Object|re: '\b(xp_cmdshell|ole automation\w*|clr enabled)\b'
+  condition:
+    - by_command
+    - event_15457 and object_xp_cmdshell
+---
+title: System process started a shell
+id: system-process-started-a-shell
+level: high
+says: started a shell from a system process that never does
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.privilege-escalation, attack.t1055, attack.t1068]
+logsource: {product: wazuh-triage}
+detection:
+  parent_lsass:
+    ParentName:
+      [lsass, csrss, smss, lsm, dwm, searchindexer, searchprotocolhost, dns, notepad, calc, mspaint, audiodg,
+       fontdrvhost, logonui, consent, werfault]
+  program_windows_shell:
+    ProgramName|re|expand: '^(%windows_shell%|mshta|wscript|cscript|whoami|certutil|bitsadmin)$'
+  parent_spoolsv:
+    ParentName: spoolsv
+  program_powershell:
+    ProgramName: [powershell, pwsh, mshta, whoami, certutil, bitsadmin, nltest]
+  condition:
+    - parent_lsass and program_windows_shell
+    - parent_spoolsv and program_powershell
+---
+title: Script host started a shell
+id: script-host-started-a-shell
+level: medium
+says: started a shell from a script or trusted program
+next_step: Read the decoded command and check what started it. If nobody explains it, isolate the host.
+tags: [attack.execution, attack.t1059]
+logsource: {product: wazuh-triage}
+detection:
+  parent_script_host:
+    ParentName|re|expand:
+      - '^(%script_host%|wmic|scrcons|odbcconf|forfiles|pcalua|ftp|spoolsv|winlogon|dllhost|control|werfault)$'
+      - '^(sdiagnhost|wab)$'
+  program_windows_shell:
+    ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|schtasks|calc)$'
+  parent_chrome:
+    ParentName: [chrome, msedge, firefox, iexplore, winrar, '7zfm', '7zg', teams]
+  program_powershell:
+    ProgramName|re|expand: '^(powershell|pwsh|%lolbin%)$'
+  condition:
+    - parent_script_host and program_windows_shell
+    - parent_chrome and program_powershell
+---
+title: HTML application or help file started PowerShell
+id: html-application-or-help-file-started-powershell
+level: high
+says: started PowerShell from an HTML application or help file
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.defense-evasion, attack.t1218.005, attack.t1218.001]
+logsource: {product: wazuh-triage}
+detection:
+  parent_hh:
+    ParentName: [hh, regsvr32, cmstp, msxsl]
+  program_windows_shell:
+    ProgramName|re|expand: '^(%windows_shell%|mshta|wscript|cscript|certutil|bitsadmin)$'
+  parent_mshta:
+    ParentName: mshta
+  program_windows_shell_2:
+    ProgramName|re|expand: '^(%windows_shell%|%lolbin%)$'
+  nc:
+    Command|re|expand:
+      - ' -e(nc?\w*|c)?[ ]'
+      - '\b(%cradle%|iex)\b'
+      - ' -w\w* (hidden|1)\b'
+      - '\bhttps?://'
+  condition:
+    - parent_hh and program_windows_shell
+    - parent_mshta and program_windows_shell_2 and nc
+---
+# Installers are also piped from the web, but by name, and in plain sight.
+title: Code downloaded and run in memory
+id: code-downloaded-and-run-in-memory
+level: high
+says: downloaded code and ran it in memory
+next_step: Check the address and the file. If they are unknown, block the address and isolate the host.
+tags: [attack.execution, attack.t1059.001, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  iex_invoke:
+    Command|re|expand:
+      - '\b((iex|invoke-expression)\b[^;]*\b%cradle%|%cradle%\b[^;]*\| ?(iex|invoke-expression))\b'
+      - '\bassembly\]::load\([^;]*\b%cradle%\b'
+  ip_url:
+    Command|re|expand:
+      - '\b(%ip_url%|%share_site%)\b'
+      - ' -w\w* (hidden|hid|h|1)\b'
+      - '[ ][/-]e(c|n\w*)?[ ]'
+      - '\bassembly\]::load\('
+  condition: iex_invoke and ip_url
+---
+title: Download piped into a shell from a bare address
+id: download-piped-into-a-shell-from-a-bare-address
+level: high
+says: downloaded a script from an outside address and ran it
+next_step: Check the address and the file. If they are unknown, block the address and isolate the host.
+tags: [attack.execution, attack.t1059.004, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  curl_wget:
+    Command|re|expand:
+      - '\b(curl|wget)%then%(\d+\.\d+\.\d+\.\d+|%share_site%)[^;|&]*\| ?(sudo )?(\S*/)?(%unix_shell%|%interpreter%)%end%'
+      - '\b(curl|wget)%then%\d+\.\d+\.\d+\.\d+.*chmod (\+x|[au]\+x|7\d\d)\b'
+  outside:
+    Outside|re: '.'
+  condition: curl_wget and outside
+---
+title: Code downloaded and run
+id: code-downloaded-and-run
+level: medium
+says: downloaded code and ran it
+next_step: Check the address and the file. If they are unknown, block the address and isolate the host.
+tags: [attack.execution, attack.t1059, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  iex:
+    Command|re: '\b(iex|invoke-expression)\b'
+  cradle:
+    Command|re|expand: '\b%cradle%\b'
+  by_command:
+    Command|re|expand:
+      - '\b(%fetch%%then%\| ?(sudo )?(\S*/)?(%shell%|%interpreter%)%end%|msiexec%then%https?://)'
+      - '\b(%unix_shell% (-c )?[<$]\(%fetch%|%fetch%\b.*(chmod (\+x|[au]\+x|7\d\d)|start-process))\b'
+      - '\b(exec|eval)\([^;]*(urlopen|requests\.get)\b'
+  condition:
+    - iex and cradle
+    - by_command
+---
+title: System program used to download
+id: system-program-used-to-download
+level: high
+says: downloaded a file with a program that is not meant to
+next_step: Check the address and the file. If they are unknown, block the address and isolate the host.
+tags: [attack.command-and-control, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  certutil_urlcache:
+    Command|re|expand: '\bcertutil%then% [/-](urlcache|verifyctl)%then%(https?|ftp)://'
+  crl_crt:
+    Command|re|expand:
+      - '\.(crl|crt|cer|p7b)%end%|[ ]delete$'
+      - '/ocsp\b'
+  by_command:
+    Command|re|expand:
+      - '\b(mpcmdrun%then% -downloadfile|desktopimgdownldr%then%/lockscreenurl:http\w*)\b'
+      - '\bbitsadmin%then% [/-]setnotifycmdline\b'
+      - '\bcertreq%then% -post%then% https?://'
+      - '\b(imewdbld|certoc|configsecuritypolicy|gfxdownloadwrapper|xwizard|presentationhost|ieexec|cmdl32|esentutl|extrac32|makecab|expand)( [/-]\w+)* https?://'
+      - '\bbitsadmin%then% [/-](transfer|addfile)%then%(%ip_url%|%share_site%|%drop_folder%)'
+      - '%start%finger \S+@\S+ ?\|'
+  condition:
+    - certutil_urlcache and not crl_crt
+    - by_command
+---
+title: Program or script downloaded by a command
+id: program-or-script-downloaded-by-a-command
+level: medium
+says: downloaded a program or script by a command
+next_step: Check the address and the file. If they are unknown, block the address and isolate the host.
+tags: [attack.command-and-control, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  bitsadmin_transfer:
+    Command|re|expand:
+      - '\b(bitsadmin%then% [/-](transfer|addfile)|start-bitstransfer)\b'
+      - '\bdownload(file|data|string)\w*'
+  fetch:
+    Command|re|expand: '\b%fetch%\b'
+  ip_url:
+    Command|re|expand:
+      - '\b(%ip_url%|%share_site%|raw\.githubusercontent\.com)\b'
+      - '%drop_folder%'
+      - '(-o\w*|>) \S+\.(exe|dll|hta|vbs|bat|ps1|scr)\b'
+  object_share_site:
+    Object|re|expand: '\b%share_site%\b'
+  kind_url:
+    ObjectKind: url
+  program_shell:
+    ProgramName|re|expand: '^(%shell%|%lolbin%|curl|wget)$'
+  condition:
+    - bitsadmin_transfer
+    - fetch and ip_url
+    - object_share_site and kind_url and program_shell
+---
+title: Shellcode loaded by a script
+id: shellcode-loaded-by-a-script
+level: high
+says: loaded machine code into memory from a script
+next_step: Check the origin of the program that did it. If unknown, capture memory and isolate the host.
+tags: [attack.defense-evasion, attack.t1055, attack.t1620]
+logsource: {product: wazuh-triage}
+detection:
+  virtualalloc_ex:
+    Command|re: '\b(virtualalloc(ex)?|ntallocatevirtualmemory)\b'
+  create_remote:
+    Command|re: '\b(create(remote)?thread(ex)?|queueuserapc|getdelegateforfunctionpointer|ntcreatethreadex)\b'
+  xfc_e8:
+    Command|re: '\b0xfc[,] ?0x(e8|48)[,] ?0x(8[239]|83)\b'
+  condition:
+    - virtualalloc_ex and create_remote
+    - xfc_e8
+---
+title: Script run from a download or mail
+id: script-run-from-a-download-or-mail
+level: medium
+says: ran a script from a temporary or download folder
+next_step: Read the decoded command and check what started it. If nobody explains it, isolate the host.
+tags: [attack.execution, attack.t1059.005, attack.t1059.007]
+logsource: {product: wazuh-triage}
+detection:
+  wscript_cscript:
+    Command|re|expand:
+      - '\b(wscript|cscript|mshta)%then%%user_folder%'
+      - '[wc]script%then% /+e:(jscript|vbscript)\b'
+      - '[wc]script%then%\.(jse|vbe|txt|dat|tmp|log)%end%'
+  program_content_outlook:
+    Program|re: '/content\.outlook/|/temp/(temp\d+_|rar\$|7z[a-z0-9]+/)'
+  condition:
+    - wscript_cscript
+    - program_content_outlook
+---
+title: Program run from a public or hidden folder
+id: program-run-from-a-public-or-hidden-folder
+level: medium
+says: ran a program from a folder where none belongs
+next_step: Check the file that it loaded and where that came from. If unknown, isolate the host.
+tags: [attack.defense-evasion, attack.t1036]
+logsource: {product: wazuh-triage}
+detection:
+  by_program:
+    Program|re|expand:
+      - '%drop_folder%|^/(var/)?tmp/(\S*/)?\.[^/]+|^/?memfd:|^\w:/programdata/[^/]+$'
+      - '/appdata/(roaming|local)/[^/]+$|^\w:/windows/temp/[^/]+$|^//(tsclient|[^/]+@)'
+  shell_lolbin:
+    Command|re|expand: '\b(%shell%|%lolbin%)%then%%drop_folder%'
+  condition:
+    - by_program
+    - shell_lolbin
+---
+title: Trusted program connected to the internet
+id: trusted-program-connected-to-the-internet
+level: medium
+says: connected out from a program that seldom does
+next_step: Block the other end, isolate the host, and find what started the connection.
+tags: [attack.command-and-control, attack.t1071]
+logsource: {product: wazuh-triage}
+detection:
+  event_5156:
+    Operation: ['3', '5156']
+  program_script_host:
+    ProgramName|re|expand: '^(%script_host%|notepad|calc|certutil|wmic|eqnedt32|msdt)$'
+  condition: event_5156 and program_script_host
+---
+# Scanners on the internet send such requests all day, so only one from inside that succeeded counts.
+title: Web shell's request answered
+id: web-shell-request-answered
+level: high
+says: sent a command to a script on the web server
+next_step: Read the web server's log for this minute, and look for new scripts in its folders.
+tags: [attack.persistence, attack.t1505.003]
+logsource: {product: wazuh-triage}
+detection:
+  kind_url:
+    ObjectKind: url
+  object_php_phtml:
+    Object|re: '\.(php\d?|phtml|jspx?|aspx?|ashx|cfm)\?(\S*&)?\w+=(whoami|id$|uname|ipconfig|net(\+|%20)user|cat(\+|%20)(/|%2f)etc)'
+  outcome_success:
+    Outcome: success
+  has_origin_inside:
+    Origin: inside
+  condition: kind_url and object_php_phtml and outcome_success and has_origin_inside
+---
+title: Exploit in a request that was answered
+id: exploit-in-a-request-that-was-answered
+level: medium
+says: sent an exploit that the web server answered
+next_step: Check whether the request got through. If so, review the application's logs and patch level.
+tags: [attack.initial-access, attack.t1190]
+logsource: {product: wazuh-triage}
+detection:
+  kind_url:
+    ObjectKind: url
+  object_union_all:
+    Object|re:
+      - '\b(union(\+| |%20)+(all(\+| |%20))?select|xp_cmdshell|php://(input|filter)|class\.module\.classloader)\b'
+      - '((\$\{|%7b)jndi|[=.](/|%2f)etc(/|%2f)(passwd|shadow)|[?&](cmd|exec|command)=\w+)\b'
+      - '((;|%3b|\||%7c)(wget|curl|bash|whoami)|/autodiscover\.json\S*(powershell|mapi))\b'
+  outcome_success:
+    Outcome: success
+  condition: kind_url and object_union_all and outcome_success
+---
+title: Script written by the web server
+id: script-written-by-the-web-server
+level: high
+says: wrote a script into a web folder that holds none
+next_step: Copy the file and take it off the server. Read the access log for who called it.
+tags: [attack.persistence, attack.t1505.003]
+logsource: {product: wazuh-triage}
+detection:
+  object_aspx_ashx:
+    Object|re: '\.(aspx?|ashx|asmx|jspx?)$'
+  program_w3wp:
+    ProgramName: [w3wp, umworkerprocess, msexchangemailboxreplication, sqlservr, certutil]
+  object_temporary_asp:
+    Object|re: '/temporary asp\.net files/|/temp/'
+  kind_url:
+    ObjectKind: url
+  event_deleted:
+    Operation: [deleted, '23', '26']
+  object_uploads_aspnet_client:
+    Object|re: '/(uploads?|aspnet_client)/\S*\.(php\d?|phtml|jspx?|aspx?|ashx)$'
+  object_index_php:
+    Object|re: '/index\.php$|/cache/|/vendor/|/plugins/|/src/'
+  echo_printf:
+    Command|re: '\b(echo|printf|set-content)\b.*(<\?php|<%|<script)\b.*\b(eval|system|shell_exec|passthru)\(.*(\$_(get|post|request)|request)\b'
+  condition:
+    - object_aspx_ashx and program_w3wp and not object_temporary_asp and not kind_url and not event_deleted
+    - object_uploads_aspnet_client and not object_index_php and not kind_url and not event_deleted
+    - echo_printf and not kind_url and not event_deleted

@@ -1,0 +1,412 @@
+# Tools that are made for attacks, known by their name, their maker's file name or the grammar of their arguments.
+#
+# These findings are strong. A name that is also a word, a surname or another product counts only as the name of a program.
+# Tools that administrators use too are in the file of their tactic.
+---
+title: Mimikatz
+id: mimikatz
+level: high
+finding: known_tool
+says: ran Mimikatz, a tool that steals passwords
+next_step: Isolate the host, and reset every account that has logged on to it, administrators first.
+tags: [attack.credential-access, attack.t1003]
+logsource: {product: wazuh-triage}
+detection:
+  mimikatz:
+    Command|re:
+      - '\b(\w*mimikatz\w*|(safety|better_?safety|sharp|pypy|handle|mimi_?ki)katz)\b'
+      - '\b(mimi(lib|drv|spool|love|kittenz|penguin|dogz)|kekeo|gentilkiwi)\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  sekurlsa_lsadump:
+    Command|re:
+      - '\b(sekurlsa|lsadump|dpapi|kerberos)::(logonpasswords|pth|tickets|ekeys|minidump|msv|wdigest|kerberos|tspkg|credman|sam|secrets|cache|lsa|dcsync|dcshadow|trust|backupkeys|zerologon|changentlm|setntlm|masterkey|chrome|cred|golden|ptt|ptc|list|purge|ask)\b'
+      - '\b(privilege::(debug|driver)|token::elevate|misc::(memssp|skeleton|printnightmare)|vault::cred)\b'
+      - '\b(event::drop|ts::(multirdp|logonpasswords)|crypto::(capi|cng)|sid::(patch|add))\b'
+  condition:
+    - mimikatz and not only_looks
+    - sekurlsa_lsadump and not only_looks
+---
+title: Rubeus
+id: rubeus
+level: high
+finding: known_tool
+says: ran Rubeus, a tool that steals Kerberos tickets
+next_step: Isolate the host, and reset the accounts whose tickets were requested.
+tags: [attack.credential-access, attack.t1558]
+logsource: {product: wazuh-triage}
+detection:
+  program_rubeus:
+    - ProgramName: &program_rubeus rubeus
+    - OriginalName: *program_rubeus
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  invoke_rubeus:
+    Command|re:
+      - '\b(invoke-rubeus|rubeus\.program)\b'
+      - '\brubeus (dump|triage|klist|monitor|harvest|hash|renew|describe|brute|golden|silver|diamond)\b'
+      - '\b(asktgt|asktgs|s4u|kerberoast|asreproast|tgtdeleg|createnetonly|ptt|tgssub) /\w+\b'
+      - '\brubeus (kerberoast|asreproast|tgtdeleg)\b'
+      - '[ ]/impersonateuser:|[ ]/msdsspn:'
+  condition:
+    - program_rubeus and not only_looks
+    - invoke_rubeus and not only_looks
+---
+title: Kerberoasting tool
+id: kerberoasting-tool
+level: high
+finding: known_tool
+says: ran a tool that collects Kerberos tickets to crack
+next_step: Isolate the host, and reset the accounts whose tickets were requested.
+tags: [attack.credential-access, attack.t1558.003]
+logsource: {product: wazuh-triage}
+detection:
+  invoke_kerberoast:
+    Command|re:
+      - '\b(invoke-(kerberoast|asreproast)|get-(domainspnticket|asrephash)|request-spnticket)\b'
+      - '\b(get(userspns|npusers)(\.py)?|sharproast|targetedkerberoast|tgsrepcrack|kerbrute|krbrelay\w*)\b'
+      - '\bkrbrelayx\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: invoke_kerberoast and not only_looks
+---
+title: Password dumping tool
+id: password-dumping-tool
+level: high
+finding: known_tool
+says: ran a tool that dumps passwords or their hashes
+next_step: Isolate the host, and reset every account that has logged on to it, administrators first.
+tags: [attack.credential-access, attack.t1003]
+logsource: {product: wazuh-triage}
+detection:
+  pwdump:
+    Command|re:
+      - '\b(\w*pwdump\w*|gsecdump|fgdump|cachedump|lsadump\w*|nanodump\w*|(outflank-)?dumpert|ppldump|pplblade)\b'
+      - '\b(pplfault|lsassy|sharpdump|sharpsecdump|mirrordump|out-minidump|invoke-(powerdump|dcsync|ninjacopy))\b'
+      - '\b(get-passhashes|lazagne|internal-?monologue|hivenightmare|ntdsdumpex|sharpdpapi|sharpchrom(e|ium))\b'
+      - '\b(donpapi|dploot|keethief|keefarce|sessiongopher|get-gpp(password|autologon)|lsass-?shtinkering)\b'
+      - '\b(createminidump|physmem2profit)\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  program_wce:
+    - ProgramName: &program_wce [wce, wce32, wce64, wceservice]
+    - OriginalName: *program_wce
+  condition:
+    - pwdump and not only_looks
+    - program_wce and not only_looks
+---
+title: Password recovery tool
+id: password-recovery-tool
+level: high
+finding: known_tool
+says: ran a tool that reads saved passwords
+next_step: Isolate the host, and reset every account that has logged on to it, administrators first.
+tags: [attack.credential-access, attack.t1555]
+logsource: {product: wazuh-triage}
+detection:
+  webbrowserpassview:
+    Command|re:
+      - '\b(webbrowserpassview|mailpv|netpass(64)?|chromepass|passwordfox|iepv|rdpv|vncpassview)\b'
+      - '\b(wirelesskeyview|bulletspassview|credentialsfileview|vaultpasswordview|hack-?browser-?data)\b'
+      - '\bfirefox_decrypt\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: webbrowserpassview and not only_looks
+---
+title: BloodHound collector
+id: bloodhound-collector
+level: high
+finding: known_tool
+says: ran BloodHound, which maps paths to the domain's administrators
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.discovery, attack.t1087.002, attack.t1482]
+logsource: {product: wazuh-triage}
+detection:
+  sharp_azure:
+    Command|re:
+      - '\b((sharp|azure|soap|rust)hound\w*|invoke-bloodhound|bloodhound(-python|\.py))\b'
+      - ' --?collectionmethods? (all|dconly|session|loggedon|default|acl|group|trusts|computeronly)\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  object_bloodhound_zip:
+    Object|re: '_bloodhound\.zip$'
+  condition:
+    - sharp_azure and not only_looks
+    - object_bloodhound_zip and not only_looks
+---
+title: Impacket or a tool built on it
+id: impacket-or-a-tool-built-on-it
+level: high
+finding: known_tool
+says: ran Impacket, a toolkit for attacking Windows networks
+next_step: Find the machine that it came from, isolate both, and reset the account.
+tags: [attack.lateral-movement, attack.t1021.002, attack.t1047]
+logsource: {product: wazuh-triage}
+detection:
+  impacket:
+    Command|re:
+      - '\b(impacket-\w+|secretsdump|(wmi|smb|at|dcom)exec(\.py|_windows)?)\b'
+      - '\b((psexec|ticketer|gettgt|getst|goldenpac|raisechild|lookupsid|samrdump|smbserver)\.py|ntlmrelayx)\b'
+      - '\b(smbrelayx|crackmapexec|netexec|evil-winrm|invoke-(smbexec|wmiexec|thehash)|sharpmapexec)\b'
+      - '\b(cme|nxc) (smb|winrm|ldap|mssql|rdp) \S+'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: impacket and not only_looks
+---
+title: Remote command in the manner of Impacket
+id: remote-command-in-the-manner-of-impacket
+level: high
+finding: known_tool
+says: ran a command through Impacket's remote shell
+next_step: Find the machine that it came from, isolate both, and reset the account.
+tags: [attack.lateral-movement, attack.t1021.002, attack.t1047]
+logsource: {product: wazuh-triage}
+detection:
+  by_command:
+    Command|re:
+      - '\b(cmd /q /c\b.* 1> ?//(127\.0\.0\.1|localhost)/\w+\$/__\d+|cmd /c\b.* > \S*/temp/[a-z]{8}\.tmp 2>&1$)'
+      - '/\w+\$/__output\b'
+      - '\b((temp|systemroot|windows).?/execute\.bat|cmd /q /c\b.* 1> /windows/temp/[a-z]{6} 2>&1)\b'
+  by_object:
+    Object|re:
+      - '^btobto$|/__output$'
+      - '\b((admin|c)\$/__\d{10}\.\d+$|remcom_(communicaton|std(in|out|err))\w*)'
+  condition:
+    - by_command
+    - by_object
+---
+title: PowerShell attack framework
+id: powershell-attack-framework
+level: high
+finding: known_tool
+says: ran a PowerShell attack framework
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.execution, attack.t1059.001]
+logsource: {product: wazuh-triage}
+detection:
+  powersploit:
+    Command|re:
+      - '\b(powersploit|powerview\.ps1|powerup(sql)?\.ps1|powercat|nishang|winpwn|powersharppack|powerzure)\b'
+      - '\b(powermad|privesccheck)\b'
+      - '\binvoke-(shellcode|dllinjection|reflectivepeinjection|psinject|tokenmanipulation|credentialinjection|obfuscation|cradlecrafter|phant0m|psexec|wmicommand|dcom|empire|allchecks|privescaudit|serviceabuse|ms16\d+|bypassuac\w*|\w+bypass|tater|powershell(tcp|udp|icmp|wmi)\w*|poshrat\w*|sharp\w+|nightmare|zerologon|userhunter|stealthuserhunter|sharefinder|filefinder|aclscanner|enumeratelocaladmin|mapdomaintrust|portscan|arpscan)\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  get_keystrokes:
+    Command|re:
+      - '\bget-(keystrokes|timedscreenshot|vaultcredential|microphoneaudio|modifiableservice\w*|unquotedservice|serviceunquoted|registryalwaysinstallelevated|unattendedinstallfile|cachedgpppassword)\b'
+      - '\bget-net(domaincontroller|domaintrust|foresttrust|loggedon|groupmember|localgroupmember|gpogroup|fileserver)\b'
+      - '\bget-domain(gpolocalgroup|objectacl|trustmapping|foreignuser)\b'
+      - '\bfind-(localadminaccess|domainshare|domainuserlocation|interestingdomain\w+|pathdllhijack|avsignature)\b'
+      - '\badd-(domainobjectacl|persistence|scrnsavebackdoor|regbackdoor)\b'
+      - '\b(write-(servicebinary|hijackdll|useraddmsi)|install-ssp|new-(elevated|user)persistenceoption)\b'
+      - '\b(out-encodedcommand|do-exfiltration)\b'
+  condition:
+    - powersploit and not only_looks
+    - get_keystrokes and not only_looks
+---
+title: Command and control framework
+id: command-and-control-framework
+level: high
+finding: known_tool
+says: ran a framework for controlling hacked machines
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.command-and-control, attack.t1219]
+logsource: {product: wazuh-triage}
+detection:
+  meterpreter:
+    Command|re:
+      - '\b(meterpreter|metasploit|msfvenom|msfconsole|metsvc|cobalt ?strike|brute ?ratel|poshc2|koadic)\b'
+      - '\b(sliver-(client|server)|gruntstager|grunthttp|silenttrinity|sharpshooter|quasarrat|asyncrat|njrat)\b'
+      - '\b(remcos|dnscat2?|pupysh)\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  nop_sta:
+    Command|re:
+      - ' (-nop -sta -w 1 -enc|-nop -sta -noni -w hidden -enc)\b'
+      - '\[intptr\]::size -eq 4\)\s?\{\$b=|\$doit ?= ?@'
+      - '\$var_code\b'
+      - '\bfunc_get_proc_address\b'
+  condition:
+    - meterpreter and not only_looks
+    - nop_sta and not only_looks
+---
+title: Named pipe of an attack tool
+id: named-pipe-of-an-attack-tool
+level: high
+finding: known_tool
+says: opened a named pipe of a known attack tool
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.command-and-control, attack.t1055]
+logsource: {product: wazuh-triage}
+detection:
+  object_msse_server:
+    Object|re:
+      - '(^|/)(msse-\d+-server|msagent_[0-9a-f]{2,4}|postex_(ssh_)?[0-9a-f]{4}|status_[0-9a-f]{2}|gruntsvc|lsadump|cachedump\w*|wceservicepipe|roguepotato|csexecsvc)$'
+      - '.+/pipe/(spoolss|srvsvc|epmapper)$'
+  kind_resource:
+    ObjectKind: resource
+  condition: object_msse_server and kind_resource
+---
+title: Privilege escalation tool
+id: privilege-escalation-tool
+level: high
+finding: known_tool
+says: ran a tool for gaining administrator rights
+next_step: Check what ran next with the higher rights, and isolate the host.
+tags: [attack.privilege-escalation, attack.t1068, attack.t1134]
+logsource: {product: wazuh-triage}
+detection:
+  juicy_rotten:
+    Command|re:
+      - '\b((juicy|rotten|sweet|god|rogue|bad|efs|local|hot|generic|coerced|remote)potato\w*|printspoofer\w*)\b'
+      - '\b(roguewinrm|sharpup|(win|lin)peas\w*|linenum\.sh|linux-exploit-suggester|linux-smart-enumeration)\b'
+      - '\b(unix-privesc-check|uacme|akagi(32|64)|sharpbypassuac|sharpprintnightmare|spoolfool|tokenvator)\b'
+      - '\b(sharpimpersonation|dirty(c0w|cow|pipe\w*)|pwnkit|nopac|sam_the_admin|sharpzerologon)\b'
+      - '\bzerologon_tester\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  program_seatbelt:
+    - ProgramName: &program_seatbelt [seatbelt, watson, beroot, incognito, akagi]
+    - OriginalName: *program_seatbelt
+  seatbelt_group:
+    Command|re: '\bseatbelt -group\b'
+  condition:
+    - juicy_rotten and not only_looks
+    - program_seatbelt and not only_looks
+    - seatbelt_group and not only_looks
+---
+title: Tool for relaying or forcing authentication
+id: tool-for-relaying-or-forcing-authentication
+level: high
+finding: known_tool
+says: ran a tool that captures or relays Windows logons
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.credential-access, attack.t1557.001, attack.t1187]
+logsource: {product: wazuh-triage}
+detection:
+  inveigh:
+    Command|re:
+      - '\b(inveigh\w*|responder(\.py)? -i|responder\.py|petitpotam|spoolsample|printerbug|dfscoerce)\b'
+      - '\b(shadowcoerce|coercer (scan|coerce)|mitm6|multirelay|adcspwn)\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: inveigh and not only_looks
+---
+title: Tool for attacking Active Directory
+id: tool-for-attacking-active-directory
+level: high
+finding: known_tool
+says: ran a tool for attacking Active Directory
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.credential-access, attack.t1649, attack.t1098]
+logsource: {product: wazuh-triage}
+detection:
+  certipy_ad:
+    Command|re:
+      - '\b(certipy(-ad)? (find|req|auth|shadow|relay|forge)|certify (find|request)|find /vulnerable|forgecert)\b'
+      - '\b(passthecert|pywhisker|whisker (add|list) /target|sharpgpoabuse|sharpsccm|sharplaps|sharpersist)\b'
+      - '\b(sharpwmi|sharprdp|sharpmove|sharpnopsexec|sharpshares|snaffler|standin --\w+|bloodyad)\b'
+      - '\b(ldapdomaindump|adidnsdump|(domain|local)passwordspray|invoke-\w*passwordspray\w*|msolspray)\b'
+      - '\b(o365spray|sprayhound|mailsniper)\b'
+      - '\brequest /ca:\S+ .*/altname:\S+'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: certipy_ad and not only_looks
+---
+title: Tool that blinds security products
+id: tool-that-blinds-security-products
+level: high
+finding: known_tool
+says: ran a tool that blinds security products
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.defense-evasion, attack.t1562.001]
+logsource: {product: wazuh-triage}
+detection:
+  edrsandblast:
+    Command|re:
+      - '\b(edrsandblast|edrsilencer|edrkillshifter|sharpevtmute|evtmutehook|sysmonente|sysmonquiet)\b'
+      - '\b(defendercontrol|defeat-?defender|sharpblock|pchunter(32|64)|powertool(32|64)|kdmapper|diamorphine)\b'
+      - '\b(libprocesshider|reptile_cmd)\b'
+      - '\bbackstab(64)?[ ]-[nkp]'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: edrsandblast and not only_looks
+---
+title: Cryptocurrency miner
+id: cryptocurrency-miner
+level: high
+finding: known_tool
+says: ran a cryptocurrency miner
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.impact, attack.t1496]
+logsource: {product: wazuh-triage}
+detection:
+  xmrig:
+    Command|re:
+      - '\b(xmrig\w*|xmr-stak|minerd|cpuminer|kdevtmpfsi|kinsing|stratum\d?\+(tcp|ssl|tls)|cryptonight)\b'
+      - '\b(minexmr|supportxmr|nanopool|moneroocean|c3pool)\.\w+\b'
+      - ' --donate-level\b'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: xmrig and not only_looks
+---
+title: Password cracker
+id: password-cracker
+level: high
+finding: known_tool
+says: ran a tool that guesses or cracks passwords
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.credential-access, attack.t1110]
+logsource: {product: wazuh-triage}
+detection:
+  hashcat_bin:
+    Command|re|expand:
+      - '\b(hashcat(\.bin|64)? -\w+|patator|rockyou\.txt|nlbrute|dubrute)\b'
+      - '%start%john%then% --(wordlist|format|show|incremental)\b'
+      - '%start%unshadow \S+|%start%(hydra|medusa|ncrack)%then% -[lpu] \S+%then% -[pm] \S+'
+  only_looks:
+    Command|re|expand: '%only_looks%'
+  condition: hashcat_bin and not only_looks
+---
+title: File of a known attack tool
+id: file-of-a-known-attack-tool
+level: high
+finding: known_tool
+says: brought in the file of a known attack tool
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.command-and-control, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  object_invoke_mimikatz:
+    Object|re:
+      - '/(invoke-)?(mimikatz|mimi(lib|drv|spool)|rubeus|kekeo|lazagne|sharphound|safetykatz|nanodump|\w*pwdump|gsecdump|powersploit|powerview|powerup|inveigh|winpeas|linpeas|printspoofer|(juicy|god|rogue|sweet)potato|secretsdump|xmrig)[\w.-]*\.(exe|dll|sys|ps1|py|sh|zip)$'
+      - '/(mimilsa|kiwissp)\.log$|\.kirbi$|/wceaux\.dll$'
+  kind_url:
+    ObjectKind: url
+  event_deleted:
+    Operation: [deleted, '23', '26']
+  object_mimidrv_mimikatz:
+    Object|re: '^(mimidrv|mimikatz|wceservice|pwdump\w*|gsecdump|cachedump|metsvc|krbscm)$'
+  kind_service:
+    ObjectKind: service
+  condition:
+    - object_invoke_mimikatz and not kind_url and not event_deleted
+    - object_mimidrv_mimikatz and kind_service and not kind_url and not event_deleted
+---
+title: Attack tool named by the antivirus
+id: attack-tool-named-by-the-antivirus
+level: high
+finding: known_tool
+says: was caught with an attack tool or ransomware
+next_step: Isolate the host, and find out how this got there.
+tags: [attack.credential-access, attack.t1003]
+logsource: {product: wazuh-triage}
+detection:
+  family_antivirus:
+    Family: antivirus
+  action_mimikatz:
+    Action|re:
+      - '\b(\w*mimikatz\w*|rubeus|lazagne|\w*pwdump\w*|dumplsass\w*|lsassdump\w*|(sharp|blood)hound)\b'
+      - '\b(meterpreter|cobalt ?strike|cobeacon|bruteratel|powersploit|impacket|kekeo)\b'
+      - '(^ransom:\w+|^backdoor:(php|asp|jsp|java))\b'
+  condition: family_antivirus and action_mimikatz

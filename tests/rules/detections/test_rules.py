@@ -1,0 +1,29 @@
+import pytest
+
+from rules.sigma.shipped import shipped_detections
+from tests.rules.detections.example_alerts import EXAMPLES, alert_of
+
+RULES = {rule_id: match for rule_id, match in shipped_detections().by_id.items() if not match.sign}
+
+
+def matched(example):
+    return {match.id for match in shipped_detections().matches(alert_of(example))}
+
+
+@pytest.mark.parametrize("rule_id", RULES)
+def test_a_rule_matches_its_examples_and_not_its_near_misses(rule_id):
+    hits, misses = EXAMPLES[rule_id]["matches"], EXAMPLES[rule_id]["misses"]
+    assert [example for example in hits if rule_id not in matched(example)] == []
+    assert [example for example in misses if rule_id in matched(example)] == []
+
+
+def test_no_two_rules_share_an_id_and_no_example_is_left_over():
+    assert len(shipped_detections().by_id) == len(shipped_detections().rules)
+    assert EXAMPLES.keys() == RULES.keys()
+
+
+def test_what_a_rule_says_fits_on_a_card():
+    for match in shipped_detections().by_id.values():
+        assert match.says or match.level in ("informational", "low"), match.id
+        assert len(match.says.split()) <= 11, match.id
+        assert len(match.next_step.split()) <= 18, match.id
