@@ -40,7 +40,8 @@ READING = {
     "routine list": "files",
     "models list": old.PROMOTED,
     "assets init --out {folder}/draft.csv": "",
-    "doctor": "",
+    "labels export {folder}/labels": "incidents",
+    "doctor --wazuh-dir {folder}": "",
     "backup --out {folder}/backup": "Wrote",
 }
 
@@ -55,7 +56,7 @@ def test_a_command_that_reads_answers_and_changes_nothing(tmp_path, command):
     before = contents(tmp_path / "state")
     arguments = [*command.format(folder=tmp_path).split(), "--config", str(config_file)]
     result = CliRunner().invoke(main, arguments, env=old.PASSPHRASE, catch_exceptions=False)
-    assert result.exit_code == 0 or command in ("doctor", "why 1"), result.output
+    assert result.exit_code == 0 or command.startswith(("doctor", "why")), result.output
     assert READING[command] in result.output
     assert "cannot write" not in result.output
     assert contents(tmp_path / "state")["triage.db"] == before["triage.db"]

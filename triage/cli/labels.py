@@ -13,7 +13,7 @@ from triage.learning import label_files
 from triage.learning import registry as stored
 from triage.phrases import counted
 from triage.store.state import existing_store, operator, service_store
-from triage.upgrade import upgrade_stopped
+from triage.upgrade import upgrade, upgrade_stopped
 
 
 @click.group()
@@ -28,8 +28,13 @@ def labels() -> None:
 def export(folder: Path, config_file: Path, days: float) -> None:
     """Write every verdict in force into a new FOLDER."""
     config = load_config(config_file)
-    upgrade_stopped(config)
-    incidents, alerts = label_files.export_labels(existing_store(config), folder, time.time() - days * DAY)
+    store = existing_store(config)
+    if store.is_older:
+        with store.converting_the_copy():
+            upgrade(config, store)
+    else:
+        upgrade_stopped(config)
+    incidents, alerts = label_files.export_labels(store, folder, time.time() - days * DAY)
     say(f"Wrote {counted(incidents, 'incident')} among {counted(alerts, 'alert')} to {folder}.")
 
 

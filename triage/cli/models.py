@@ -78,6 +78,7 @@ def promote(name: str, config_file: Path, force: bool) -> None:
 def rollback(config_file: Path) -> None:
     """Go back to the model before the last promotion."""
     config = load_config(config_file)
+    upgrade_stopped(config)
     store = existing_store(config)
     dropped = stored.roll_back(store, operator(), time.time())
     say(f"Model {stored.bundle_in_force(config, store).name} is in force, in place of {dropped}.")

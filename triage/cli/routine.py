@@ -13,6 +13,7 @@ from triage.cli.options import (
 from triage.config import load_config
 from triage.phrases import counted, moment
 from triage.store.state import existing_store, operator
+from triage.upgrade import upgrade_stopped
 
 
 @click.group()
@@ -32,7 +33,8 @@ def list_routine(config_file: Path) -> None:
 
 
 def _set_rejected(config_file: Path, numbers: tuple[int, ...], rejected: bool) -> None:
-    store, word = existing_store(load_config(config_file)), "rejected" if rejected else "accepted"
+    upgrade_stopped(config := load_config(config_file))
+    store, word = existing_store(config), "rejected" if rejected else "accepted"
     with store.transaction():
         for number in numbers:
             if not store.tuning.set_rejected(number, rejected):

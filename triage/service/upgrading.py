@@ -58,10 +58,10 @@ class _Report:
         for thread in self._threads:
             thread.join()
         note_upgrade(self._config.state, "")
-        notify_systemd("STATUS=")
 
     def say_done(self, store: Store) -> None:
         if self._threads:
+            notify_systemd("STATUS=")
             text = f"The upgrade of wazuh-triage is done, after {duration(time.monotonic() - self._began)}"
             log.info("%s", text)
             if self._slack_was_told:

@@ -107,13 +107,16 @@ class Database:
         check_format(version, self.path)
         if version == 0:
             self.run("PRAGMA journal_mode = WAL")
-        for number in (number for number in MIGRATIONS if number > version):
-            with self.transaction():
-                # Another process may have got here first.
-                if self.value("PRAGMA user_version") < number:
-                    for statement in _statements(MIGRATIONS[number].read_text()):
-                        self.run(statement)
-                    self.run(f"PRAGMA user_version = {number}")
+        if version == FORMAT:
+            return
+        # All in one, so that a kill leaves the file as the older release can use it.
+        with self.transaction():
+            # Another process may have got here first.
+            version = self.value("PRAGMA user_version")
+            for script in (script for number, script in MIGRATIONS.items() if number > version):
+                for statement in _statements(script.read_text()):
+                    self.run(statement)
+            self.run(f"PRAGMA user_version = {FORMAT}")
 
     def read_a_migrated_copy(self) -> None:
         """Lets today's queries read an older file. SQLite keeps the copy in a temporary file that has no name."""
@@ -121,6 +124,15 @@ class Database:
             self._only_connection = sqlite3.connect("", isolation_level=None, check_same_thread=False)
             original.backup(self._only_connection)
             self._migrate()
+
+    @contextmanager
+    def converting_the_copy(self) -> Iterator[None]:
+        """Allows writes, after `read_a_migrated_copy`. They never reach the file."""
+        self.is_older = False
+        try:
+            yield
+        finally:
+            self.is_older = True
 
     @contextmanager
     def transaction(self, keep: bool = True) -> Iterator[None]:
