@@ -11,7 +11,7 @@ from triage.store import Store
 from triage.store.first_seen import Page
 from triage.summaries.deeds import deed_of
 from triage.summaries.evidence import evidence
-from triage.summaries.findings import ranked_steps
+from triage.summaries.findings import ranked_steps, rule_credits
 from triage.summaries.headline import with_other_hosts
 
 # In bytes of JSON. A full page of such lines, each with its button, stays within Slack's limit for a message.
@@ -22,7 +22,12 @@ def open_button(incident: int) -> Button:
     return Button("Open", "open", str(incident))
 
 
-def fitted(line: str) -> str:
+def fitted(*lines: str) -> str:
+    """Each is cut by itself, so that a long headline cannot push out the author of a rule."""
+    return "\n".join(map(_fitted, lines))
+
+
+def _fitted(line: str) -> str:
     """On one line, and short enough for a full page whatever characters it holds."""
     whole = line = one_line(line)
     while len(json.dumps(line)) > _LONGEST_LINE:
@@ -42,7 +47,8 @@ def _line(store: Store, incident: Incident, day: str, config: Config) -> str:
     when = f"{local:%H:%M}" if local.date().isoformat() == day else f"{local.day} {local:%b %H:%M}"
     others = f", {len(new):,} new things" if len(new) > incident.host_count else ""
     said = deed_of(shown, findings).on(with_other_hosts(shown.host, incident.host_count))
-    return fitted(" · ".join([f"Incident {incident.id}, {when}{others}: {said}", *evidence(shown, said)[:1]]))
+    line = " · ".join([f"Incident {incident.id}, {when}{others}: {said}", *evidence(shown, said)[:1]])
+    return fitted(line, *rule_credits(findings)[:1])
 
 
 def _title(store: Store, page: Page) -> str:

@@ -22,7 +22,7 @@ from triage.store.incidents import Posted
 from triage.store.marks import Mark
 from triage.store.outbox import Entry, Kind
 from triage.summaries.findings import findings_in, has_strong_finding
-from triage.summaries.headline import headline
+from triage.summaries.headline import headline_parts
 
 PAGE = 15
 
@@ -175,7 +175,7 @@ class Posts:
                 store.incidents.save_card(incident.id, route, Posted(posted.channel, "", now), False)
 
         first_title = "Rolled up: incidents that are not urgent. More follow in this thread."
-        items = tuple(Item(fitted(headline(incident)), (open_button(incident.id),)) for _, incident in page)
+        items = tuple(Item(fitted(*headline_parts(incident)), (open_button(incident.id),)) for _, incident in page)
         message = Message(counted(len(page), "more incident") if goes_on else first_title, items)
         return Post([entry for entry, _ in page], message, Posted(channel, ts, now) if goes_on else None, save=save)
 

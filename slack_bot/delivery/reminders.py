@@ -16,7 +16,7 @@ from triage.store.periodic import Periodic
 from triage.store.queue import Queue
 from triage.summaries.buttons import details_button
 from triage.summaries.findings import has_strong_finding
-from triage.summaries.headline import headline
+from triage.summaries.headline import headline, headline_parts
 from triage.summaries.related import Related
 
 # The time of the latest card, and the number of the latest action, that related cards have been redrawn for.
@@ -90,7 +90,7 @@ def _remind_of_strong_findings(config: Config, store: Store, now: float) -> None
 def _reminder(config: Config, incidents: list[Incident], now: float) -> Message:
     incidents = sorted(incidents, key=lambda incident: -incident.last)
     items = [
-        Item(f"{fitted(headline(each))}\nLast seen {duration(now - each.last)} ago", (details_button(each.id),))
+        Item(f"{fitted(*headline_parts(each))}\nLast seen {duration(now - each.last)} ago", (details_button(each.id),))
         for each in incidents[:_IN_A_REMINDER]
     ]
     if rest := [str(each.id) for each in incidents[_IN_A_REMINDER:]]:

@@ -87,6 +87,12 @@ def test_a_roll_up_never_holds_a_strong_finding(desk, slack):
     assert reached(slack) == {1, 2, 3, 4, 5}
 
 
+def test_a_long_line_of_a_roll_up_keeps_the_author_of_its_rule(desk, slack):
+    rule = finding("sigma", subject="Odd Copy", rule_id="2", author="A. Writer")
+    desk.post(made_incident(1), made_incident(2), with_step(made_incident(3), rule, host="long-" * 50))
+    assert "Rolled up" in slack.posts[2]["text"] and 'Sigma rule "Odd Copy" by A. Writer' in text_of(slack.posts[2])
+
+
 def test_strong_findings_without_a_verdict_share_one_reminder_a_week_until_they_stop(desk, slack):
     start = desk.clock()
     incidents = [made_incident(number, first=start, priority=Priority.URGENT) for number in range(1, 5)]

@@ -49,12 +49,16 @@ def _place(incident: Incident, step: Step) -> str:
     return with_other_hosts(step.shown.host, len({other.shown.host for other in alike}))
 
 
-def headline(incident: Incident) -> str:
-    """For lists. It stands by itself, as it names the author of any Sigma rule that it rests on."""
+def headline_parts(incident: Incident) -> list[str]:
+    """For lists: a line, and then the title and author of any Sigma rule that it rests on."""
     step = ranked_steps(incident)[0]
     credit = rule_credits(step.findings)[:1]
     line = deed_in(step).on(_place(incident, step)) if credit else title(incident)
-    return one_line(". ".join([f"Incident {incident.id}: {line}, {counted(incident.count, 'alert')}", *credit]))
+    return [one_line(f"Incident {incident.id}: {line}, {counted(incident.count, 'alert')}"), *credit]
+
+
+def headline(incident: Incident) -> str:
+    return ". ".join(headline_parts(incident))
 
 
 def different_steps(incident: Incident) -> list[Step]:
