@@ -54,6 +54,8 @@ def _unescaped(value: Any) -> str:
     text = value if isinstance(value, str) else json.dumps(value)
     if re.fullmatch(r'(?:[^\\]|\\[\\"])*', text):
         text = re.sub(r'\\([\\"])', r"\1", text)
+    elif re.search(r"\w\\\\", text):
+        text = re.sub(r'\\([\\"trn])', lambda escape: json.loads(f'"{escape[0]}"'), text)
     return re.sub(r"&(lt|gt|quot|apos|amp);", lambda entity: html.unescape(entity[0]), text)
 
 

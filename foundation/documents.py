@@ -50,7 +50,7 @@ def read_yaml(path: Path) -> Any:
             raise InputError(f"{path}: is larger than the limit of 4 MB. Check that it is the right file.")
         # Text pasted from a web page has no-break spaces.
         content = path.read_bytes().replace("\xa0".encode(), b" ")
-        _check_size(content, path)
+        check_size(content, f"{path}: ")
         return yaml.load(content, _TextLoader) or None
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path and its permissions.") from None
@@ -62,7 +62,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: is not UTF-8 text. Save it as UTF-8.") from None
 
 
-def _check_size(content: bytes, path: Path) -> None:
+def check_size(content: bytes, where: str = "") -> None:
     """An alias stands for all that its anchor holds, so a few lines of them can stand for billions of values."""
     # The size and height of what each anchor names.
     anchors: dict[str | None, tuple[int, int]] = {}
@@ -84,9 +84,9 @@ def _check_size(content: bytes, path: Path) -> None:
             added, height = anchors.get(event.anchor, (0, 0))
             size, heights[-1] = size + added, max(heights[-1], height)
         if len(opened) + heights[-1] > _DEEPEST:
-            raise InputError(f"{path}: is nested too deeply. Check that it is the right file.")
+            raise InputError(f"{where}it is nested too deeply. Check that it is the right file.")
         if size > _MOST_EXPANDED:
-            raise InputError(f"{path}: its aliases (*name) expand to more than 16 MB. Write the values out instead.")
+            raise InputError(f"{where}its aliases (*name) expand to more than 16 MB. Write the values out instead.")
 
 
 def suggestion(word: str, known: list[str]) -> str:

@@ -13,13 +13,13 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 import yaml
 
-from foundation.documents import _check_size, suggestion
+from foundation.documents import check_size, suggestion
 from foundation.errors import InputError
 from foundation.hashing import short_hash
 from rules.sigma.compiled import FINDINGS, LEVELS, CompiledFile, CompiledRule, LogSource, Match, RuleFile, Skipped
@@ -166,7 +166,7 @@ def _documents(content: bytes) -> list[Any]:
     # Text pasted from a web page is indented with no-break spaces. Inside a value, a rule may be looking for one.
     content = re.sub(rb"(?m)(?:^|(?<=[:-]))(?:\xc2\xa0| )+", lambda run: run[0].replace(b"\xc2\xa0", b" "), content)
     try:
-        _check_size(content, Path("it"))
+        check_size(content)
         return [document for document in yaml.load_all(content, _Loader) if document is not None]
     except yaml.MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""

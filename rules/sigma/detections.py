@@ -43,7 +43,7 @@ class Detections:
             self._by_source[known_as(rule.log_source)].append(rule)
         self._own = _FeedMatcher(OWN_FEED, self._by_source)
         self._feeds = [_FeedMatcher(feed, self._by_source) for feed in feeds()]
-        self._feed_of = lru_cache(maxsize=4096)(self._find_feed)
+        self._feed_of = lru_cache(maxsize=2048)(self._find_feed)
 
     def matches(self, alert: Alert) -> tuple[Match, ...]:
         """Those on the roles come first. Within a log source, they are in the order of their files."""

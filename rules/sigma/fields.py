@@ -18,7 +18,8 @@ Getter = Callable[[Alert, Json], Value]
 
 _TEMPLATE_FIELD = re.compile(r"\{([\w.]+)\}")
 _PUNCTUATION = re.compile(r"[ _-]")
-_MOST_ITEMS = 1000
+# Comparing two fields takes time for each pair of their values.
+_MOST_COMPARED = 50
 
 
 class Derived(Struct, frozen=True, forbid_unknown_fields=True):
@@ -46,10 +47,28 @@ def texts(value: Any) -> Value:
     if value is None or type(value) is str:
         return value
     if type(value) is list:
-        found = [texts(item) for item in value[:_MOST_ITEMS] if item is not None]
-        return tuple(text for each in found for text in _each(each)) or None
-    # A rule may look for a piece of an object's JSON. Numbers and truth values are spelled as in JSON too.
-    return msgspec.json.encode(value).decode()
+        return tuple(item if type(item) is str else _as_json(item) for item in _items(value)) or None
+    return _as_json(value)
+
+
+def _as_json(value: Any) -> str:
+    """A rule may look for a piece of an object's JSON. Numbers and truth values are spelled as in JSON too."""
+    try:
+        return msgspec.json.encode(value).decode()
+    except RecursionError:
+        return ""
+
+
+def _items(values: list[Any]) -> list[Any]:
+    """Those of the lists inside it too, however deeply they are nested."""
+    items, waiting = [], values[::-1]
+    while waiting:
+        item = waiting.pop()
+        if type(item) is list:
+            waiting += item[::-1]
+        elif item is not None:
+            items.append(item)
+    return items
 
 
 def _each(value: Value) -> Sequence[str]:
@@ -62,11 +81,12 @@ def _child(parent: Any, key: str, name: str) -> Any:
     if type(parent) is not list:
         return None
     children = []
-    for item in parent[:_MOST_ITEMS]:
+    for item in _items(parent):
         child = _child(item, key, name)
         # Many vendors write an object as a list of names and values.
-        if child is None and plain_name(str(_child(item, "name", "name") or _child(item, "key", "key"))) == name:
-            child = _child(item, "value", "value")
+        if child is None and type(item) is dict:
+            label = _child(item, "name", "name") or _child(item, "key", "key")
+            child = _child(item, "value", "value") if type(label) is str and plain_name(label) == name else None
         if child is not None:
             children.append(child)
     return children or None
@@ -146,7 +166,7 @@ def _derived(derived: Derived) -> Getter:
         if derived.values:
             return derived.values.get(text)
         found: list[str] = pattern.findall(text)
-        return found[0] if len(found) == 1 else tuple(found[:_MOST_ITEMS]) or None
+        return found[0] if len(found) == 1 else tuple(found) or None
 
     return read
 
@@ -162,4 +182,4 @@ def all_text(record: Json) -> str:
 def related(kind: str, value: Value, other: Value) -> bool:
     """For the modifier `fieldref`: whether one field equals, starts with, ends with or contains another."""
     holds = {"equals": str.__eq__, "starts": str.startswith, "ends": str.endswith, "contains": str.__contains__}[kind]
-    return any(holds(one.lower(), two.lower()) for one in _each(value)[:50] for two in _each(other)[:50])
+    return any(holds(one.lower(), two.lower()) for one in _each(value)[:_MOST_COMPARED] for two in _each(other)[:_MOST_COMPARED])

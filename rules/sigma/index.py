@@ -15,7 +15,8 @@ from rules.sigma.search import FieldSearch
 # Gives the ways to read a field's text: as it was written, and then, if that differs, as it is once decoded.
 Readings = Callable[[str], Sequence[str]]
 _Holds = Callable[[frozenset[int]], bool]
-_REMEMBERED_CHARACTERS, _ENTRY_CHARACTERS = 1 << 20, 150
+_NOTHING: frozenset[int] = frozenset()
+_REMEMBERED_CHARACTERS, _ENTRY_CHARACTERS = 1 << 19, 100
 
 
 class Passed:
@@ -23,7 +24,7 @@ class Passed:
 
     __slots__ = ("decoded", "written")
 
-    def __init__(self, written: frozenset[int], decoded: frozenset[int]) -> None:
+    def __init__(self, written: tuple[int, ...], decoded: tuple[int, ...]) -> None:
         self.written, self.decoded = written, decoded
 
 
@@ -37,7 +38,7 @@ class Column(dict[Any, Passed]):
         """An absent field counts as equal to the values in `left_out`, which Wazuh drops from an alert."""
         self._checks, self._readings = checks, readings
         self._room = _REMEMBERED_CHARACTERS
-        absent = frozenset(
+        absent = tuple(
             number
             for number, check in checks
             if check.kind in (Kind.EQUALS, Kind.CONTAINS) and any(value in check.values for value in left_out)
@@ -64,15 +65,21 @@ class Column(dict[Any, Passed]):
     def read(self, text: str) -> Passed:
         """The same without remembering, for a text that will not come again."""
         readings = self._readings(text)
-        written = frozenset(self._search.passed_by(readings[0]))
-        return _shared(written, frozenset(self._search.passed_by(readings[1])) if len(readings) > 1 else written)
+        written = tuple(sorted(self._search.passed_by(readings[0])))
+        return _shared(written, tuple(sorted(self._search.passed_by(readings[1]))) if len(readings) > 1 else written)
 
 
 def _joined(all_passed: Sequence[Passed]) -> Passed:
-    nothing: frozenset[int] = frozenset()
-    return _shared(
-        nothing.union(*[each.written for each in all_passed]), nothing.union(*[each.decoded for each in all_passed])
-    )
+    written, decoded = _written(all_passed), _decoded(all_passed)
+    return _shared(tuple(sorted(written)), tuple(sorted(decoded)))
+
+
+def _written(all_passed: Sequence[Passed]) -> frozenset[int]:
+    return _NOTHING.union(*[each.written for each in all_passed])
+
+
+def _decoded(all_passed: Sequence[Passed]) -> frozenset[int]:
+    return _NOTHING.union(*[each.decoded for each in all_passed])
 
 
 class Index:
@@ -96,7 +103,7 @@ class Index:
         self.references: list[tuple[Check, Passed]] = []
         for check, number in numbers.items():
             if check.kind is Kind.FIELD:
-                self.references.append((check, _shared(frozenset([number]), frozenset([number]))))
+                self.references.append((check, _shared((number,), (number,))))
             else:
                 by_field[check.field].append((number, check))
         self.columns = {field: Column(checks, readings(field), left_out) for field, checks in by_field.items()}
@@ -104,10 +111,9 @@ class Index:
 
     def _matches(self, *all_passed: Passed) -> tuple[Match, ...]:
         """A rule is tried on the event as written and as decoded, so that what is decoded cannot switch it off."""
-        nothing: frozenset[int] = frozenset()
-        found = self._matching(nothing.union(*[each.written for each in all_passed]))
-        if any(each.decoded is not each.written for each in all_passed):
-            found |= self._matching(nothing.union(*[each.decoded for each in all_passed]))
+        found = self._matching(_written(all_passed))
+        if any(each.decoded != each.written for each in all_passed):
+            found |= self._matching(_decoded(all_passed))
         return tuple(self._rules[position].match for position in sorted(found))
 
     def _matching(self, passed: frozenset[int]) -> set[int]:

@@ -179,7 +179,7 @@
   keywords: /full_log
   fields:
     type: [{in: /full_log, find: '\btype=(\w+) msg=audit'}, type]
-    name: [{in: /full_log, find: ' item=\d+ name="?([^"]*?)"? inode='}, file.name]
+    name: [{in: /full_log, find: ' item=\d+ name="?((?<=")[^"]*|\w+)'}, file.name]
     nametype: {in: /full_log, find: ' (?:nametype|objtype)=([A-Z]+)'}
     SYSCALL: [{in: /full_log, find: ' SYSCALL=(\w+)'}, syscall]
     unit: {in: /full_log, find: '\bunit=([\w@.-]+)'}
@@ -365,7 +365,7 @@
     cs-uri: *url
     cs-host: {in: url, find: '^(?:\w+://)?([^/:?]+)'}
     c-uri-query: {in: url, find: '\?(.*)'}
-    c-uri-extension: {in: url, find: '^\w+://[^/?]+/[^?]*\.(\w+)(?:\?|$)'}
+    c-uri-extension: {in: url, find: '^\w+://[^/?]+/[^?]*\.(\w{1,12})(?:\?|$)'}
     cs-method: {in: /full_log, find: '/\d{3} \d+ ([A-Z]+) '}
     sc-status: id
     src_ip: srcip
