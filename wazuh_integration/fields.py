@@ -26,3 +26,8 @@ def text(parent: Json, *keys: str) -> str:
 def long_text(parent: Json, key: str) -> str:
     value = parent.get(key)
     return value if type(value) is str else ""
+
+
+def windows_section(fields: Json, part: str = "eventdata") -> Json:
+    """The details of a Windows event, or with "system" its header. Any other alert has neither."""
+    return section(section(section(fields, "data"), "win"), part)

@@ -8,7 +8,7 @@ import re
 from msgspec import Struct
 
 from wazuh_integration.alert import Alert, leaves
-from wazuh_integration.fields import section
+from wazuh_integration.fields import windows_section
 from wazuh_integration.roles.spelling import NOTHING, unescaped
 from wazuh_integration.roles.table import plain
 
@@ -34,7 +34,7 @@ class Process(Struct, frozen=True):
 
 def process_of(alert: Alert) -> Process:
     """The result may hold patient data, in the parent's command."""
-    windows = section(section(section(alert.fields, "data"), "win"), "eventdata")
+    windows = windows_section(alert.fields)
     places = [windows] if windows else [alert.fields.get("data"), alert.fields.get("syscheck")]
     fields = {plain(path): value for path, value in leaves(places) if value not in NOTHING}
 

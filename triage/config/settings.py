@@ -124,6 +124,7 @@ class Config(Struct, frozen=True):
     threshold: Annotated[float, Meta(gt=0, lt=1)] | None = None
     shadow: bool = False
     show_fields: tuple[str, ...] = ()
+    staff_domains: tuple[str, ...] = ()
     dashboard_url: str = ""
     secrets_file: str = ""
     slack: Slack = Slack()

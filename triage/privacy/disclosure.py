@@ -10,10 +10,14 @@ from itertools import chain
 
 from msgspec import Struct, structs
 
-from triage.privacy.commands import redact_command
+from foundation.commands import decoded
+from triage.privacy.changes import shown_change
+from triage.privacy.commands import masked_command
+from triage.privacy.hosts import Context, shown_domain
+from triage.privacy.known import NOTHING_KNOWN, Known
 from triage.privacy.masking import mask
 from triage.privacy.names import shown_country
-from triage.privacy.paths import is_plain
+from triage.privacy.paths import is_plain, is_well_known, server_of, split_extension
 from triage.privacy.roles import (
     action_name,
     finding_name,
@@ -22,11 +26,18 @@ from triage.privacy.roles import (
     service_name,
     shown_account,
     shown_member,
+    shown_person,
+    shown_warning,
 )
 from triage.privacy.withheld import Withheld
 from triage.privacy.words import MASK
 from wazuh_integration.alert import Alert, leaves
+from wazuh_integration.event import ObjectKind
+from wazuh_integration.fields import text, windows_section
+from wazuh_integration.processes import Process, process_of
 
+# The path and value of each of some fields.
+_Values = list[tuple[str, str]]
 _LOGON_TYPES = {
     "2": "interactive",
     "3": "network",
@@ -109,14 +120,17 @@ class RedactedAlert(Struct, frozen=True):
         return f"{self.host} ({self.address})" if self.address and self.address != self.host else self.host
 
 
-def disclose(alert: Alert, listed: Sequence[str] = (), kind: str = "", device: str = "") -> RedactedAlert:
+def disclose(
+    alert: Alert, listed: Sequence[str] = (), kind: str = "", device: str = "", known: Known = NOTHING_KNOWN
+) -> RedactedAlert:
     """`listed` has the paths of further fields that the administrator chose to show."""
     chosen = [(path, value) for path, value in leaves(alert.fields) if path in listed] if listed else []
-    withheld = _withheld(alert, listed)
-    shown = _roles(alert, withheld.people, chosen)
+    values = _logged_values(alert, listed)
+    shown, secrets = _roles(alert, Context(known, Withheld(values).people), chosen)
     if alert.fields:
-        public = _public(alert, shown) + [value for _, value in chosen]
-        description = mask(alert.description, withheld, public) or finding_name(alert) or f"Rule {shown.rule_id}"
+        public = _public(alert, shown, known) + [value for _, value in chosen]
+        description = mask(alert.description, Withheld(values + secrets), public)
+        description = description or finding_name(alert) or f"Rule {shown.rule_id}"
     else:
         # Without the raw alert there is no telling which words were pasted in.
         description = f"Rule {shown.rule_id} ({', '.join(alert.rule.groups) or 'no group'})"
@@ -125,29 +139,34 @@ def disclose(alert: Alert, listed: Sequence[str] = (), kind: str = "", device: s
 
 def shown_signature(alert: Alert) -> str:
     """The rule's signature without withheld values. It is made from the description, so it may hold the same."""
-    withheld = _withheld(alert, ())
-    if not alert.fields:
-        # The raw alert has expired, so any word of the signature could have been pasted in.
-        withheld = Withheld([("signature", word) for word in alert.rule.signature.split()])
-    return mask(alert.rule.signature, withheld, _public(alert, _roles(alert, withheld.people, [])))
+    # Once the raw alert has expired, any word of the signature could have been pasted in.
+    words = [("signature", word) for word in alert.rule.signature.split()]
+    values = _logged_values(alert, ()) if alert.fields else words
+    shown, secrets = _roles(alert, Context(people=Withheld(values).people), [])
+    return mask(alert.rule.signature, Withheld(values + secrets), _public(alert, shown, NOTHING_KNOWN))
 
 
-def _withheld(alert: Alert, listed: Sequence[str]) -> Withheld:
+def _logged_values(alert: Alert, listed: Sequence[str]) -> _Values:
     fields = alert.fields
     sections = [leaves(fields[section], section) for section in _FROM_THE_LOG if section in fields]
-    return Withheld([pair for pair in chain.from_iterable(sections) if pair[1] and pair[0] not in listed])
+    return [pair for pair in chain.from_iterable(sections) if pair[1] and pair[0] not in listed]
 
 
-def _roles(alert: Alert, people: Set[str], chosen: list[tuple[str, str]]) -> RedactedAlert:
-    """Everything but the description."""
-    facts, event, rule = alert.facts, alert.event, alert.rule
+def _roles(alert: Alert, context: Context, chosen: _Values) -> tuple[RedactedAlert, _Values]:
+    """Everything but the description, and the possible passwords that were masked in its commands."""
+    facts, event, rule, people = alert.facts, alert.event, alert.rule, context.people
     details = shown_details(alert, people)
     action = action_name(alert, event.action, people) if event.action else ""
     if MASK in action and action not in details.values():
         details["event"] = action
-    program = _if_whole(details.get("process", ""))
-    target, command = _cut(object_name(alert, people)), _cut(redact_command(event.command, program))
-    return RedactedAlert(
+    program, parent = _if_whole(details.get("process", "")), _if_whole(details.get("parent", ""))
+    process = process_of(alert) if event.program or event.object_kind is ObjectKind.FILE else Process()
+    plain = decoded(event.command)
+    command = masked_command(event.command, program, context)
+    inner = masked_command(plain if plain != event.command else "", program, context)
+    outer = masked_command(process.parent_command, parent, context)
+    target, line = _cut(object_name(alert, context)), _cut(command.text)
+    shown = RedactedAlert(
         id=alert.id if re.fullmatch(r"[\w.:-]{1,80}", alert.id) else "",
         time=alert.time,
         node=alert.node,
@@ -160,31 +179,51 @@ def _roles(alert: Alert, people: Set[str], chosen: list[tuple[str, str]]) -> Red
         address="" if facts.endpoint else alert.host.address,
         source=alert.source,
         destination=alert.destination,
-        account=shown_account(alert),
+        account=shown_person(alert, context.known),
         details=tuple((name, _cut(value)) for name, value in (*details.items(), *chosen[:_MOST_LISTED])),
         action=_if_whole(action),
         outcome=event.outcome.value,
         object=target,
         object_kind=event.object_kind.value,
-        member=_if_whole(shown_member(alert)),
+        member=_if_whole(shown_member(alert, context)),
         program=program,
-        parent=_if_whole(details.get("parent", "")),
-        command=command,
+        parent=parent,
+        command=line,
         country=shown_country(event.country),
         reporter=alert.host.name if facts.endpoint else alert.host.reporter,
         source_port=facts.source_port,
         destination_port=facts.destination_port,
         object_whole=bool(target) and target == event.object,
-        command_whole=bool(command) and command == event.command,
+        command_whole=bool(line) and line == event.command,
         family=event.family.value,
         logon=event.logon,
+        change=_cut(shown_change(alert, context)),
+        warning=_cut(shown_warning(alert, people)),
+        domain=_outside_domain(alert, context, command.domains + inner.domains),
+        decoded=_cut(inner.text) if inner.text != command.text else "",
+        parent_command=_cut(outer.text),
+        hashes=tuple(f"{name.upper()}={digits}" for name, digits in process.hashes),
     )
+    return shown, [("command", secret) for masked in (command, inner, outer) for secret in masked.secrets]
+
+
+def _outside_domain(alert: Alert, context: Context, in_the_command: tuple[str, ...]) -> str:
+    event = alert.event
+    hosts = [server_of(event.object)] if event.object_kind is ObjectKind.URL else []
+    hosts.append(text(windows_section(alert.fields), "destinationHostname"))
+    domains = [*in_the_command, *(shown_domain(host, context) for host in hosts if host)]
+    own = tuple(f".{name}".lower() for name in (alert.host.name, *alert.host.aliases))
+    outside = (domain for domain in domains if domain and not context.known.has_domain(domain))
+    return next((domain for domain in outside if not any(name.endswith(f".{domain}") for name in own)), "")
 
 
 def shown_details(alert: Alert, people: Set[str] = frozenset()) -> dict[str, str]:
     facts, event = alert.facts, alert.event
+    built_as = text(windows_section(alert.fields), "originalFileName") if facts.event_id == "1" else ""
+    is_renamed = is_well_known(split_extension(built_as)[0]) and facts.process not in ("", built_as.lower())
     details = {
-        "process": facts.process and program_name(facts.process, event.program or event.command, people),
+        "process": facts.process and program_name(facts.process, event.program or event.command, people, built_as),
+        "built as": built_as if is_renamed else "",
         "parent": facts.parent and program_name(facts.parent, event.parent, people),
         "service": facts.service and service_name(facts.service, people),
         "folder": facts.folder,
@@ -198,14 +237,14 @@ def shown_details(alert: Alert, people: Set[str] = frozenset()) -> dict[str, str
     return {name: value for name, value in details.items() if value}
 
 
-def _public(alert: Alert, shown: RedactedAlert) -> list[str]:
+def _public(alert: Alert, shown: RedactedAlert, known: Known) -> list[str]:
     """What is shown anyway, or was written by the rule's author. None of it needs masking in a description."""
     return [
         *(value for _, value in shown.details),
         *(alert.host.name, *alert.host.aliases, alert.host.address, shown.host, shown.reporter),
         *(shown.source, shown.source_port, shown.destination, shown.destination_port, shown.country),
-        *(shown.account, shown.member, shown.action, shown.object, shown.command),
-        *(alert.facts.event_id, alert.facts.posture, *alert.rule.groups),
+        *(shown.account, shown_account(alert, known), shown.member, shown.action, shown.object, shown.command),
+        *(shown.domain, alert.facts.event_id, alert.facts.posture, *alert.rule.groups),
     ]
 
 

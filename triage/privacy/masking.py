@@ -11,7 +11,8 @@ from functools import lru_cache
 from itertools import pairwise
 
 from triage.privacy.allow_lists import allow_list
-from triage.privacy.paths import is_address, merge_masks, redact_path, redact_url
+from triage.privacy.hosts import is_address
+from triage.privacy.paths import merge_masks, redact_path, redact_url
 from triage.privacy.withheld import BUILT_IN_ACCOUNTS, HEAD, Phrase, Withheld, is_telling, may_be_a_name, phrase_of
 from triage.privacy.words import MASK, Kind, Word, may_stand_in, unescaped, words_in
 

@@ -6,6 +6,7 @@ the name or number of a person. The less a place is under an administrator's con
 
 import re
 from collections.abc import Set
+from difflib import get_close_matches
 from enum import Enum
 from itertools import pairwise
 
@@ -14,24 +15,29 @@ from triage.privacy.paths import is_well_known, split_extension
 from triage.privacy.words import Kind, Word, with_masks, words_in
 
 _LONGEST = 256
+_OFTEN_IMITATED = ("svchost", "lsass", "csrss", "winlogon", "explorer", "rundll32", "taskhost", "spoolsv", "conhost")
 
 
 class Leeway(Enum):
     """What a name may hold besides everyday words."""
 
     NOTHING = 0
-    # Such as `smrs.exe`. A file that is named after a person has a capital, a second name or a number.
-    ONE_LOWER_CASE_WORD = 1
-    ONE_WORD = 2
+    # One word that nobody is called, such as `smrs` or `scvhost`. Whoever saves a file chooses its name.
+    ONE_WORD_THAT_IS_NO_NAME = 1
+    # What is named after a person mostly has a capital, a second name or a number.
+    ONE_LOWER_CASE_WORD = 2
+    ONE_WORD = 3
 
 
 def redact_name(name: str, leeway: Leeway, people: Set[str] = frozenset()) -> str:
     """`people` holds the words of the alert's withheld names, which no leeway covers."""
     stem, extensions = split_extension(name[:_LONGEST])
-    if is_well_known(stem):
+    if is_well_known(stem) or (leeway is not Leeway.NOTHING and _imitates_the_system(stem.lower())):
         return stem + extensions
     words = words_in(stem)
-    doubtful = _doubtful(stem, words, most_digits=2 if leeway is Leeway.NOTHING else 4)
+    doubtful = _doubtful(
+        stem, words, most_digits=2 if leeway is Leeway.NOTHING else 3 if _has_a_strange_word(words) else 4
+    )
     spellings = {word.folded for word in doubtful}
     if len(spellings) == 1 and spellings.isdisjoint(people) and all(_is_allowed(stem, w, leeway) for w in doubtful):
         return stem + extensions
@@ -41,6 +47,16 @@ def redact_name(name: str, leeway: Leeway, people: Set[str] = frozenset()) -> st
         for word in words
     ]
     return with_masks(stem, words, hidden) + extensions
+
+
+def _has_a_strange_word(words: list[Word]) -> bool:
+    """Beside such a word, four digits may be a year of birth."""
+    return any(word.kind in (Kind.UNKNOWN, Kind.ALSO_NAME) for word in words)
+
+
+def _imitates_the_system(stem: str) -> bool:
+    """Malware takes the name of a program of Windows, with a letter or two changed."""
+    return 5 <= len(stem) <= 12 and bool(get_close_matches(stem, _OFTEN_IMITATED, 1, 0.82))
 
 
 def _doubtful(text: str, words: list[Word], most_digits: int) -> set[Word]:
@@ -63,6 +79,8 @@ def _is_allowed(text: str, word: Word, leeway: Leeway) -> bool:
     written = text[word.start : word.end]
     if word.kind is not Kind.UNKNOWN or not written.isascii():
         return False
+    if leeway is Leeway.ONE_WORD_THAT_IS_NO_NAME:
+        return len(written) >= 3 and not re.search("[aeiouy]", word.folded)
     return leeway is Leeway.ONE_WORD or (leeway is Leeway.ONE_LOWER_CASE_WORD and written.islower())
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from triage.privacy.allow_lists import allow_list
+from triage.privacy.hosts import NO_CONTEXT, Context, is_address, redact_host
 from triage.privacy.words import MASK, Kind, unescaped, words_in
-from wazuh_integration.addresses import address
 
 # Folders and keys that hold software and its settings, where people do not keep documents.
 _SYSTEM_PLACE = re.compile(
@@ -21,13 +21,14 @@ _SCRATCH_FOLDER = re.compile(r"[\\/](?:temp|tmp|spool[\\/]+printers)[\\/]", re.I
 _SEPARATOR = re.compile(r"([\\/]+)")
 _DRIVE = re.compile(r"[A-Za-z][:$]|[?*]{1,2}")
 _URL = re.compile(r"(?:(https?|ftps?|sftp|file|smb|ldaps?|tcp|wss?)://([^/?#]*))?([^?#]*)(.*)", re.I | re.DOTALL)
-_ADDRESS = re.compile(r"(\d{1,3}(?:\.\d{1,3}){3})(?::\d{1,5})?|\[([0-9a-fA-F:]+)\](?::\d{1,5})?", re.ASCII)
+_SHARE = re.compile(r"(\\\\)([\w-][\w.-]*)(.*)", re.DOTALL)
 _RUNNABLE = frozenset(
     {"asp", "aspx", "bat", "cmd", "dll", "exe", "hta", "js", "jsp", "ko", "php", "pl", "ps1", "py", "sh", "so", "vbs"}
 )
 _HOMES = frozenset({"home", "users"})
 _SHARED_HOMES = frozenset({"public", "default", "administrator", "all users"})
 _LONGEST = 1024
+_MASK = re.escape(MASK)
 
 
 def is_system_place(path: str) -> bool:
@@ -36,7 +37,14 @@ def is_system_place(path: str) -> bool:
 
 def is_well_known(name: str) -> bool:
     name = name.lower().replace(" ", "_")
+    if name in allow_list("security_products"):
+        return name not in allow_list("also_names")
     return name in allow_list("system_names") or name in allow_list("programs")
+
+
+def is_runnable(name: str) -> bool:
+    _, dot, extension = name.rpartition(".")
+    return bool(dot) and extension.lower() in _RUNNABLE
 
 
 def is_plain(name: str) -> bool:
@@ -73,8 +81,10 @@ def redact_file_name(name: str, in_system_place: bool = False) -> str:
     return name if is_well_known(stem) or (is_software and is_plain(stem)) else MASK + extensions
 
 
-def redact_path(path: str) -> str:
+def redact_path(path: str, context: Context = NO_CONTEXT) -> str:
     """For example `/etc/sudoers`, or `C:\\Users\\[withheld]\\AppData\\Local\\Temp\\[withheld].dcm`."""
+    if share := _SHARE.fullmatch(path[:_LONGEST]):
+        return merge_masks([share[1], redact_host(share[2], context), _redacted_path(share[3], False)], r"\\+")
     return _redacted_path(path[:_LONGEST], is_system_place(path))
 
 
@@ -92,25 +102,34 @@ def _redacted_path(path: str, system: bool) -> str:
     return merge_masks(parts, r"[\\/]+")
 
 
-def redact_url(url: str) -> str:
-    """The scheme, an address, and the well-known parts of the path. Host names and queries are masked."""
-    if is_address(url):
-        return url
+def _url_parts(url: str) -> tuple[str, str, str, str]:
+    """The scheme, server, path and query. The log of a proxy or of DNS may give a server without a scheme."""
     parts = _URL.fullmatch(url[:_LONGEST])
     assert parts, "every text matches"
     scheme, server, path, query = parts.groups("")
-    start = f"{scheme}://{server if is_address(server) else MASK}" if scheme else ""
+    if not scheme and "." in (first := path.partition("/")[0]) and split_extension(first)[1] in ("", ".com"):
+        server, path = first, path[len(first) :]
+    return scheme, server, path, query
+
+
+def server_of(url: str) -> str:
+    """The host name, without an account, password or port."""
+    return _url_parts(url)[1].rpartition("@")[2].partition(":")[0].rstrip(".")
+
+
+def redact_url(url: str, context: Context = NO_CONTEXT) -> str:
+    """The scheme, the registered domain or address, and the well-known parts of the path. A query is masked."""
+    if is_address(url):
+        return url
+    scheme, server, path, query = _url_parts(url)
+    _, at, host = server.rpartition("@")
+    start = (f"{scheme}://" if scheme else "") + (f"{MASK}@" if at else "")
+    start += redact_host(host.rstrip("."), context) if host else ""
     names = [redact_file_name(unescaped(name)) for name in path.split("/")]
     shown = start + merge_masks(["/".join(names)], "/")
     if shown.strip("/") == MASK:
         return MASK
     return f"{shown}?{MASK}" if query else shown
-
-
-def is_address(text: str) -> bool:
-    """An IP address, with or without a port."""
-    parts = _ADDRESS.fullmatch(text)
-    return bool(parts and address(parts[1] or parts[2]))
 
 
 def _is_port_of(previous: str, name: str) -> bool:
@@ -119,5 +138,5 @@ def _is_port_of(previous: str, name: str) -> bool:
 
 def merge_masks(parts: Iterable[str], between: str) -> str:
     """Joins the parts, with one mask in place of several that only `between` separates."""
-    mask = re.escape(MASK)
-    return re.sub(f"{mask}(?:{between}{mask})+", MASK, "".join(parts))
+    text = "".join(parts)
+    return re.sub(f"{_MASK}(?:{between}{_MASK})+", MASK, text) if text.count(MASK) > 1 else text

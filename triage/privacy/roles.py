@@ -3,6 +3,9 @@
 import re
 from collections.abc import Set
 
+from triage.privacy.accounts import EXPLICIT_CREDENTIALS, OPERATING_SYSTEMS, is_staff, is_staff_actor
+from triage.privacy.hosts import Context
+from triage.privacy.known import NOTHING_KNOWN, Known
 from triage.privacy.names import Leeway, redact_name
 from triage.privacy.paths import is_plain, is_system_place, redact_path, redact_url, split_extension
 from triage.privacy.words import MASK, folded_words
@@ -10,8 +13,6 @@ from wazuh_integration.alert import Alert
 from wazuh_integration.event import Family, ObjectKind
 from wazuh_integration.roles.wording import sounds_like_a_threat
 
-# Their accounts and groups are made by administrators, where an application's may belong to patients.
-_OPERATING_SYSTEMS = (Family.WINDOWS, Family.LINUX)
 # Their findings are named by the vendor.
 _DETECTORS = (Family.IDS, Family.FIREWALL, Family.ANTIVIRUS)
 _DETECTOR_GROUPS = frozenset({"ids", "suricata", "windows_defender"})
@@ -21,38 +22,45 @@ _MALWARE_NAME = re.compile(
     r"(?:w32|win32|win64|msil|linux|osx|macos)[./][\w./!-]{1,48}",
     re.IGNORECASE | re.ASCII,
 )
+# A year of birth or a record number.
+_NAME_AND_NUMBER = re.compile(r"\d{4}|\d\d[._-]\d\d[._-]\d\d")
 # Such as "22", "22/tcp" or "tcp 0.0.0.0:22".
 _PORT = r"(?:(?:tcp|udp)6?[ /:](?:[\da-f.:*\[\]]{1,47}:)?)?\d{1,5}(?:/(?:tcp|udp))?"
+_MAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,128}")
 _PORTS = re.compile(f"{_PORT}(?:, ?{_PORT})*", re.IGNORECASE | re.ASCII)
 
 
-def shown_account(alert: Alert) -> str:
-    return alert.account if alert.facts.system_account else ""
+def shown_account(alert: Alert, known: Known = NOTHING_KNOWN) -> str:
+    """The actor, or nothing."""
+    return alert.account if alert.account and is_staff_actor(alert, known) else ""
 
 
-def shown_member(alert: Alert) -> str:
-    return alert.event.member if _is_staff(alert, alert.event.member) else ""
+def shown_person(alert: Alert, known: Known = NOTHING_KNOWN) -> str:
+    """The actor. Where that is only the machine, the person whom the event names."""
+    person = alert.event.person
+    if alert.facts.event_id == EXPLICIT_CREDENTIALS and alert.account.endswith("$"):
+        person = alert.event.object
+    return person if person and is_staff(alert, person, known) else shown_account(alert, known)
 
 
-def _is_staff(alert: Alert, account: str) -> bool:
-    """Whether an account that was acted on is kept in a directory of staff."""
-    event = alert.event
-    if event.family is Family.CLOUD:
-        # Microsoft marks the guests of a tenant, who may be patients, in their names.
-        return alert.facts.system_account and "#ext#" not in account.lower()
-    # The name in a failed logon may be a mistyped password.
-    return event.family in _OPERATING_SYSTEMS and (alert.facts.system_account or not event.logon)
+def shown_member(alert: Alert, context: Context) -> str:
+    member = alert.event.member
+    return member if member and is_staff(alert, member, context.known) else ""
 
 
-def program_name(name: str, path: str, people: Set[str]) -> str:
-    """`name` is in lower case. `path` is the program's path or command line, while the raw alert is held."""
+def program_name(name: str, path: str, people: Set[str], built_as: str = "") -> str:
+    """`name` is in lower case. `path` is the program's path or command line, while the raw alert is held.
+
+    `built_as` is the name that the program's maker wrote into the file.
+    """
     start = path.lower().find(name)
     if start < 0:
         return redact_name(name, Leeway.NOTHING)
-    if is_system_place(path[:start].lstrip('"')):
+    is_installed = is_system_place(path[:start].lstrip('"')) and not _NAME_AND_NUMBER.search(name)
+    if is_installed or name == built_as.lower():
         return name
     written = path[start : start + len(name)]
-    return redact_name(written, Leeway.ONE_LOWER_CASE_WORD, people).lower()
+    return redact_name(written, Leeway.ONE_WORD_THAT_IS_NO_NAME, people).lower()
 
 
 def service_name(name: str, people: Set[str]) -> str:
@@ -87,6 +95,15 @@ def action_name(alert: Alert, name: str, people: Set[str]) -> str:
     return _doubtful_name(name, people)
 
 
+def shown_warning(alert: Alert, people: Set[str]) -> str:
+    """The severity is one of a few fixed words. The name may be a title with a person or a file in it."""
+    severity, _, name = alert.event.warning.partition(": ")
+    if not name:
+        return ""
+    shown = action_name(alert, name, people) if name == alert.event.action else redact_name(name, Leeway.NOTHING)
+    return f"{severity}: {shown or MASK}"
+
+
 def _doubtful_name(name: str, people: Set[str]) -> str:
     if is_plain(name) or (_MALWARE_NAME.fullmatch(name) and people.isdisjoint(folded_words(name))):
         return name
@@ -95,26 +112,28 @@ def _doubtful_name(name: str, people: Set[str]) -> str:
     return masked if sounds_like_a_threat(masked) else ""
 
 
-def object_name(alert: Alert, people: Set[str]) -> str:
-    event = alert.event
+def object_name(alert: Alert, context: Context) -> str:
+    event, people = alert.event, context.people
     name, kind = event.object, event.object_kind
     if not name:
         return ""
     if kind is ObjectKind.PORT:
         return name if _PORTS.fullmatch(name) else MASK
     if kind is ObjectKind.URL:
-        return redact_url(name)
+        return redact_url(name, context)
     if kind is ObjectKind.SERVICE:
         return service_name(name, people)
-    if kind is ObjectKind.ACCOUNT:
-        return name if _is_staff(alert, name) else MASK
-    if kind is ObjectKind.GROUP and event.family in _OPERATING_SYSTEMS:
+    if kind is ObjectKind.ACCOUNT or (kind is ObjectKind.RESOURCE and _MAIL_ADDRESS.fullmatch(name)):
+        return name if is_staff(alert, name, context.known) else MASK
+    if kind is ObjectKind.GROUP and event.family in OPERATING_SYSTEMS:
         return name
     if kind is ObjectKind.GROUP and event.family is Family.CLOUD:
         # Any user of a cloud service can make a team, and name it after a patient.
         return redact_name(name, Leeway.ONE_LOWER_CASE_WORD, people)
     if kind in (ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.PROCESS) or "/" in name or "\\" in name:
-        return redact_path(name)
+        return redact_path(name, context)
     if kind is ObjectKind.SETTING:
         return redact_name(name, Leeway.NOTHING)
+    if kind is ObjectKind.RESOURCE and event.family is not Family.OTHER and context.known.has_host(name):
+        return name
     return name if is_plain(name) and "@" not in name else MASK + split_extension(name)[1]

@@ -104,7 +104,7 @@ def _stems(word: str) -> Iterator[str]:
 
 @cache
 def _listed() -> frozenset[str]:
-    return allow_list("everyday_words") | allow_list("programs") | allow_list("system_names")
+    return frozenset().union(*map(allow_list, ("everyday_words", "programs", "system_names", "security_products")))
 
 
 @lru_cache(maxsize=16384)

@@ -1,7 +1,8 @@
 """Keeps text inert. Alerts are written by attackers."""
 
 import re
-from pathlib import Path
+
+from foundation.domains import is_top_level_domain
 
 _INVISIBLE = re.compile("[\0-\x09\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
 _SCHEME = re.compile(r"(?i)(?<=[a-z]):(?=//)|(?<=\bmailto):|(?<=\btel):")
@@ -13,9 +14,6 @@ _NO_DOMAIN = re.compile(
     r"|php|aspx?|jsp|hta|psm1|dmp|tmp|ini|cfg|dat|dit|evtx|docx?|xlsx?|pdf|dcm|locked|service|html?)"
     # Our own config keys.
     r"|slack\.(leads|analysts|on_call|channel|proxy|ca_file)|learning\.noise_budget|indexer\.(url|index|username|ca_file)"
-)
-_TOP_LEVEL_DOMAINS = frozenset(
-    re.sub("#.*", "", Path(__file__).with_name("top_level_domains.txt").read_text("utf-8")).split()
 )
 # The name of an AWS service, such as iam.amazonaws.com. Only Amazon has these, but a path may lead to anyone's bucket.
 _AWS_SERVICE = re.compile(r"[a-z0-9-]+\.amazonaws\.com(?=[\s,;)]|\.?$)")
@@ -36,7 +34,7 @@ def _may_be_a_domain(name: re.Match[str]) -> bool:
         return True
     # A client may end the link at a hyphen, an underscore or a digit.
     starts = (re.split(r"[-_\d]", label)[0] for label in labels)
-    return any(len(start) == 2 or not start.isascii() or start in _TOP_LEVEL_DOMAINS for start in starts)
+    return any(len(start) == 2 or not start.isascii() or is_top_level_domain(start) for start in starts)
 
 
 def inert(text: str, most: int) -> str:

@@ -6,7 +6,7 @@
 
 # ---- Open to everybody ----
 - {gives: public=true, name: '(cidr(ip|ipv6)?|sourceranges|sourceaddressprefix(es)?|authorizednetworks\.value)$',
-   value: '0\.0\.0\.0/[0-8]|::/0|\*|internet|any', action: 'ingress|firewall|security ?(group )?rules|network ?security|instances'}
+   value: '[\da-f.:]+/0|0\.0\.0\.0/[1-8]|\*|internet|any', action: 'ingress|firewall|security ?(group )?rules|network ?security|instances'}
 - {gives: public=true, name: '(^|\.)(publiclyaccessible|allowblobpublicaccess|ispublic|allowanonymous\w*)$',
    value: &on 'true|1|on|yes|enabled?'}
 - {gives: public=true, name: '(add\.items\.group|add\.group|valuestoadd(\.\w+)?)$', value: all}

@@ -54,6 +54,8 @@ class Plan(Struct, frozen=True, eq=False):
     accounts: str
     # Whoever acts here is staff, even under a mail address of an unknown domain.
     vouched: bool
+    # The site's own file says that every actor here is staff, so the actor's mail domain is the site's.
+    all_staff: bool
     outcome: ActionOutcome
     logon: bool | None
     escaped: bool
@@ -150,10 +152,8 @@ class Planner:
             steps=tuple(steps),
             family=Family(next((source.family for source in sources if source.family), "")),
             accounts=accounts,
-            vouched=any(
-                match.source.vouched or (match.own and match.source.accounts in ("staff", "verified"))
-                for match in matches
-            ),
+            vouched=any(source.vouched for source in sources),
+            all_staff=any(match.own and match.source.accounts in ("staff", "verified") for match in matches),
             request=self._request(matches, last),
             outcome=ActionOutcome(next((source.outcome for source in sources if source.outcome), "")),
             logon=next((source.logon for source in sources if source.logon is not None), None),

@@ -202,6 +202,7 @@ class RoleReader:
         response = get("response", "")
         # A failed logon may give any address at all.
         is_failed_logon = event.logon and event.outcome is ActionOutcome.FAILURE
+        own_domain = get("actor", "").partition("@")[2].lower() if plan.all_staff else ""
         is_system_account = "actor" in steps and _is_in_a_directory(found["actor"], steps["actor"], plan, event)
         return Facts(
             source_port=get("origin_port", ""),
@@ -221,7 +222,7 @@ class RoleReader:
             posture=get("posture", ""),
             system_account=is_system_account,
             standing=_standing(found, steps["actor"], plan, values) if is_system_account else Standing.USUAL,
-            staff_domain="" if is_failed_logon or "outsider" in found else get("staff_domain", ""),
+            staff_domain="" if is_failed_logon or "outsider" in found else get("staff_domain", own_domain),
         )
 
 
@@ -276,7 +277,7 @@ def _person(found: dict[str, str]) -> str:
 def _standing(found: dict[str, str], step: Step, plan: Plan, values: Values) -> Standing:
     if "outsider" in found:
         return Standing.DOUBTFUL
-    if plan.vouched or "administrator" in found or "housekeeping" in found:
+    if plan.vouched or plan.all_staff or "administrator" in found or "housekeeping" in found:
         return Standing.VOUCHED
     # Windows accounts are read without their realm, which may be an outsider's mail domain.
     lost_its_domain = "@" not in found["actor"] and not step.make and "@" in values[step.positions[0]]

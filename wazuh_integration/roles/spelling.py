@@ -16,6 +16,7 @@ NOTHING = frozenset(
 _BY_NUMBER = {"0": "root", "S-1-5-18": "SYSTEM", "S-1-5-19": "LOCAL SERVICE", "S-1-5-20": "NETWORK SERVICE"}
 _LONGEST_PATH, _LONGEST_COMMAND = 1024, 32768
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&"))
+_SURELY_ESCAPED = re.compile(r'[^\s\\"=]\\\\|(?:^|\s)\\"')
 _COMMON_NAME = re.compile(r"(?:cn|uid)=((?:\\.|[^,\\])+)", re.IGNORECASE)
 _HEX = re.compile(r"(?:[0-9A-F]{2}){3,}")
 _COUNTRY = re.compile(r"[^\W\d_][\w .,'()-]{1,47}")
@@ -47,6 +48,9 @@ def unescaped(value: str) -> str:
     """Undo what Wazuh does to a Windows event: it doubles backslashes, escapes quotes, and keeps XML's entities."""
     if "\\" in value:
         marked = value.replace("\\\\", "\0").replace('\\"', '"')
+        # A tab or line break is escaped too. C:\temp is told from that by having nothing else that is escaped.
+        if "\\" in marked and _SURELY_ESCAPED.search(value):
+            marked = marked.replace("\\t", "\t").replace("\\r", "\r").replace("\\n", "\n")
         # A backslash on its own shows that this text was not escaped, and that \\server is meant as it stands.
         if "\\" not in marked:
             value = marked.replace("\0", "\\")

@@ -49,8 +49,8 @@ _SOUNDS_LIKE_A_THREAT = re.compile(
     re.IGNORECASE,
 )
 _A_WARNING = re.compile(
-    r"\b(suspicious|hijacked|compromised|fraud(ulent)?|malware|phish(ing)?|breached|leaked|password leak"
-    r"|impossible travel|(threat|attack|anomaly|risk) (detect\w*|warning|start)|spamming|secret scanning alert create)\b"
+    r"\b(suspicious|hijacked|compromised|fraud(ulent)?|malware|phish(ing)?|breached|leaked|password leak|spamming"
+    r"|impossible travel|(threat|attack|anomaly|risk) (detect\w*|warning|start)|secret scanning alert create)\b"
 )
 _ABOUT_A_SETTING = re.compile(
     r"\b(polic(y|ies)|rules?|config\w*|settings?|filter|list|get|describe|set|update|new|remove|delete|simulat\w+)\b"

@@ -29,7 +29,7 @@ def test_a_well_known_command_is_shown_whole(command):
 @pytest.mark.parametrize(
     ("command", "expected"),
     [
-        ("net user zorvek Secret-Key /add", "net user [withheld] /add"),
+        ("net user zorvek Secret-Key /add", "net user zorvek [withheld] /add"),
         ("mysql -pZorvek --password Secret-Key", "mysql -[withheld] --password [withheld]"),
         ("psexec -u admin -p enable", "psexec -u [withheld] -p [withheld]"),
         ("runas /user:Lee /Lee -Li cmd", "runas /user:[withheld] /[withheld] -[withheld] cmd"),
@@ -64,9 +64,9 @@ def test_a_path_shows_its_well_known_parts(path, expected):
     assert redact_path(path) == expected
 
 
-def test_a_url_shows_no_host_name_or_query():
+def test_a_url_shows_no_account_or_query():
     assert redact_url("/wp-admin/index.php?name=test") == "/wp-admin/index.php?[withheld]"
-    assert redact_url("https://admin:secret@203.0.113.9/api") == "https://[withheld]/api"
+    assert redact_url("https://admin:secret@203.0.113.9/api") == "https://[withheld]@203.0.113.9/api"
 
 
 @pytest.mark.parametrize(

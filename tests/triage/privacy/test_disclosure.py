@@ -40,10 +40,13 @@ def test_hostile_text_in_every_field_stays_text_and_fits(posting, slack, text):
         )
         site.one(body | {"id": f"{n}{text}"}, Agent("001", text, ""), T0 + n)
     site.deliver()
-    for message in [*slack.posts, *slack.updates]:
+    for message in [*slack.posts, *slack.updates, *slack.details]:
         assert not re.search(r"[<>\x1b\u202e]|://|@here|evil\.com", text_of(message))
         assert not re.search(r"[*`]|&(?!amp;)", message["text"])
-        assert {part["type"] for part in walk(message["blocks"]) if isinstance(part.get("text"), str)} == {"plain_text"}
+        assert {part["type"] for part in walk(message["blocks"]) if isinstance(part.get("text"), str)} <= {
+            "plain_text",
+            "text",
+        }
         assert all(
             re.fullmatch(r"https://wazuh.example.org/\?h=[\w%.-]*&r=\d+", part["url"])
             for part in walk(message)

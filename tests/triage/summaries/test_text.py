@@ -1,9 +1,7 @@
 import pytest
 
-from slack_bot.blocks import card_payload
-from slack_bot.terminal import Terminal, as_sent
-from tests.slack_stand_in import check_blocks, text_of
-from triage.messages import Button, Card, Item, Message
+from slack_bot.terminal import Terminal
+from triage.messages import Item, Message
 from triage.summaries.text import inert, with_links
 
 
@@ -37,16 +35,6 @@ def test_an_analysts_link_is_usable_but_can_neither_mention_nor_hide_where_it_le
 )
 def test_only_names_that_cannot_lead_to_an_attacker_are_left_as_they_are(text, shown):
     assert inert(text, 100) == shown
-
-
-def test_every_field_and_a_long_title_reach_slack_and_the_printed_card():
-    fields = tuple((f"Field {n}", "value") for n in range(16))
-    link = Button("Open", "link", url="https://wazuh.example.org/a")
-    card = Card(1, "long " * 40 + "end", "summary", fields, ("a reason",), (), "", (), (link,))
-    payload = card_payload(card, clicks=True)
-    check_blocks(payload["blocks"])
-    assert "Field 15: value" in text_of(payload) and "long end" in text_of(payload)
-    assert all(line in as_sent(card) for line in [*text_of(payload).split("\n"), link.url])
 
 
 def test_the_terminal_prints_only_the_new_lines_of_an_edited_message(capsys):

@@ -1,0 +1,99 @@
+"""An account is shown only where there is evidence that it is staff's or a system's."""
+
+import random
+
+import msgspec
+import pytest
+
+from foundation.history import History
+from tests.support import T0, WEB
+from tests.triage.privacy.outsiders import STAFF, WITH_STAFF, with_an_outsider
+from tests.wazuh_integration.raw_alerts import windows
+from triage.privacy.disclosure import disclose, shown_signature
+from triage.privacy.export import Pseudonyms
+from triage.privacy.known import Known
+from triage.synthetic.alerts import raised
+from triage.tuning.rule_drafts import narrowest_match
+from wazuh_integration.event import Event
+from wazuh_integration.parser import parse
+
+PLACES = list(with_an_outsider("a@b.example"))
+
+
+def alert_of(body, description="Something happened"):
+    return parse(raised(body | {"rule": body["rule"] | {"description": description}}, WEB, T0))
+
+
+def after_seeing(*alerts, **settings):
+    known = Known(History(blank=True), **settings)
+    for alert in alerts:
+        known.learn(alert)
+    return known
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_no_outsider_is_shown_whatever_the_site_has_learnt(place):
+    chance = random.Random(place)
+    for domain in ("gmail.com", "mail.example", "firm.example"):
+        first, last = ("".join(chance.sample(["zor", "qua", "vek", "jub", "wix", "kyz"], 2)) for _ in range(2))
+        address = f"{first}.{last}@{domain}"
+        alert = alert_of(with_an_outsider(address)[place], f"Activity of {address}")
+        assert first in str(alert.fields)
+        known = after_seeing(*map(alert_of, WITH_STAFF.values()), alert)
+        stored = msgspec.structs.replace(alert, description="", fields={}, event=Event())
+        outputs = [disclose(each, known=site) for each in (alert, stored) for site in (known, after_seeing(alert))]
+        outputs += [narrowest_match([alert], "key"), Pseudonyms().applied_to(stored), shown_signature(alert)]
+        text = msgspec.json.encode(outputs).decode().lower()
+        assert first not in text and last not in text
+
+
+@pytest.mark.parametrize("place", WITH_STAFF)
+def test_staff_are_shown_on_the_evidence_of_the_alert_alone(place):
+    assert disclose(alert_of(WITH_STAFF[place])).account.startswith("mhuber")
+
+
+@pytest.mark.parametrize("place", ["Entra sign-in without a type", "Microsoft 365 typo", "Okta customer", "Cisco"])
+def test_an_address_is_shown_once_its_domain_is_learnt_or_configured(place):
+    alert = alert_of(with_an_outsider(STAFF)[place])
+    assert disclose(alert).account == ""
+    assert disclose(alert, known=after_seeing(alert_of(WITH_STAFF["Entra member"]))).account == STAFF
+    assert disclose(alert, known=after_seeing(domains=["Hospital.example"])).account == STAFF
+
+
+def test_a_mail_provider_never_becomes_the_sites_domain():
+    body = WITH_STAFF["Entra member"]
+    member = alert_of(body | {"data": body["data"] | {"userPrincipalName": "it@gmail.com"}})
+    assert not after_seeing(member).has_domain("gmail.com")
+
+
+def test_what_is_learnt_survives_a_restart():
+    history = History(blank=True)
+    Known(history).learn(alert_of(WITH_STAFF["sshd"]))
+    stored = {(kind, key): record for kind, key, record in history.drain()}
+    known = Known(History(lambda kind, key: stored.get((kind, key))))
+    assert known.has_account("MHuber") and known.has_host(WEB.name) and not known.has_account("zorvek")
+
+
+def test_a_name_typed_with_explicit_credentials_is_shown_only_if_it_is_an_account():
+    def target(name, known=None, **details):
+        alert = parse(windows(4648, subjectUserName="ann", targetUserName=name, **details))
+        return disclose(alert, known=known or after_seeing()).object
+
+    assert target("Server_Backup") == target("mhuber") == "[withheld]"
+    assert target("mhuber", after_seeing(alert_of(WITH_STAFF["Windows logon"]))) == "mhuber"
+    assert target("mhuber", targetLogonGuid="{1f2e3d4c-0000-0000-0000-000000000001}") == "mhuber"
+    assert target("Administrator") == "Administrator"
+
+
+@pytest.mark.parametrize(
+    ("event_id", "details", "shown"),
+    [
+        (4688, {"subjectUserName": "PC1$", "targetUserName": "mhuber"}, "mhuber"),
+        (4688, {"subjectUserName": "ann", "targetUserName": "mhuber"}, "ann"),
+        (4688, {"subjectUserName": "PC1$", "targetUserName": "LOCAL SERVICE"}, "PC1$"),
+        (1, {"user": "NT AUTHORITY\\SYSTEM", "parentUser": "HOSP\\mhuber"}, "mhuber"),
+        (4103, {"contextInfo": "Severity = Informational   User = HOSP\\mhuber   Shell ID = a"}, "mhuber"),
+    ],
+)
+def test_the_person_is_named_in_place_of_the_machine(event_id, details, shown):
+    assert disclose(parse(windows(event_id, **details))).account == shown

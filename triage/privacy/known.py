@@ -1,0 +1,86 @@
+"""The names that a site's own logs have shown to be its hosts, its staff's accounts and its mail domains.
+
+Such a name may be shown also where an alert alone could not tell it from a patient's.
+"""
+
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from foundation.history import DAY, History
+from triage.privacy.allow_lists import allow_list
+from wazuh_integration.alert import Alert, HostKind, Standing
+
+_MOST_REMEMBERED = 100_000
+
+
+class _Seen(Struct, array_like=True):
+    day: int = 0
+
+
+def is_mail_provider(domain: str) -> bool:
+    """Anybody can have an address there."""
+    return domain.partition(".")[0] in allow_list("mail_providers")
+
+
+class Known:
+    """`domains` are the config's `staff_domains`, and `is_asset` says whether the inventory has a host name."""
+
+    def __init__(
+        self,
+        history: History,
+        domains: Iterable[str] = (),
+        is_asset: Callable[[str], bool] = lambda name: False,
+    ) -> None:
+        self._names = history.table("known", _Seen)
+        self._domains = frozenset(domain.lower().lstrip("@*.") for domain in domains)
+        self._is_asset = is_asset
+        self._learnt: set[tuple[str, str, str, float]] = set()
+
+    def learn(self, alert: Alert) -> None:
+        facts = alert.facts
+        account = alert.account if facts.system_account and facts.standing is not Standing.DOUBTFUL else ""
+        key = alert.host.key, account, facts.staff_domain, alert.time // DAY
+        if key in self._learnt:
+            return
+        if len(self._learnt) > _MOST_REMEMBERED:
+            self._learnt.clear()
+        self._learnt.add(key)
+        hosts = () if alert.host.kind is HostKind.TENANT else (alert.host.name, *alert.host.aliases)
+        names = [f"host {form}" for host in hosts for form in (host, host.partition(".")[0])]
+        if account and "@" not in account:
+            names.append(f"account {account}")
+        if facts.staff_domain and not is_mail_provider(facts.staff_domain):
+            names += [f"domain {facts.staff_domain}", "any domain"]
+        # A record that is saved once a day is not pruned as idle.
+        day = int(alert.time // DAY) + 1
+        for name in map(str.lower, names):
+            if self._names.read[name].day < day:
+                self._names[name].day = day
+
+    def _has(self, name: str) -> bool:
+        return len(name) <= 256 and self._names.read[name.lower()].day > 0
+
+    def has_host(self, name: str) -> bool:
+        return self._has(f"host {name}") or self._is_asset(name)
+
+    def has_account(self, name: str) -> bool:
+        return self._has(f"account {name}")
+
+    def has_domain(self, domain: str) -> bool:
+        """A configured domain covers those below it."""
+        domain = domain.lower()
+        return any(f".{domain}".endswith(f".{own}") for own in self._domains) or self._has(f"domain {domain}")
+
+    def has_any_domain(self) -> bool:
+        return bool(self._domains) or self._has("any domain")
+
+
+class _NothingKnown(Known):
+    """For an alert on its own. It looks nothing up, so no cache grows with the names that it is asked about."""
+
+    def _has(self, name: str) -> bool:
+        return False
+
+
+NOTHING_KNOWN: Known = _NothingKnown(History(blank=True))
