@@ -40,12 +40,13 @@ _SWITCH = re.compile(r"(--?|//?)([^\W_][\w.-]*)(?:(:)(.*))?")
 _SCRIPT_NAME = re.compile(r"[$.]?[A-Za-z][A-Za-z0-9_.:-]{1,63}")
 _SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[A-Za-z][_.:-][A-Za-z]|^[$.]")
 _CMDLET = re.compile(
-    r"""(?: add|clear|compress|connect|convert(?:from|to)|copy|disable|enable|enter|expand|export|find|foreach|format|get
-          | import|install|invoke|move|new|out|read|register|remove|rename|restart|select|send|set|sort|start|stop
+    r"""(?: add|clear|compress|connect|convert(?:from|to)|copy|disable|enable|enter|expand|export|find|foreach|format
+          | get|import|install|invoke|move|new|out|read|register|remove|rename|restart|select|send|set|sort|start|stop
           | suspend|test|uninstall|unregister|update|where|write )-[a-z0-9]+""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SIGNS = frozenset({"!", "$", "$_", "%", "*", "*/*", "+", "-", "--", ".", "..", "/", "::", "?", "\\", "^", "~"})
+_PADDING = re.compile(rf"(?<={re.escape(MASK)})==?(?![^\s\"'])")
 _ABSOLUTE = re.compile(r"[/\\.~%$]|[a-z]:|hk[a-z_]+:?\\", re.IGNORECASE)
 
 # After one of these comes a password or a person, whatever it looks like.
@@ -137,7 +138,7 @@ class _Reader:
                 shown = self._token(token[0], start, gap, command[end : end + 3])
             parts += [gap, shown]
             self._previous, self._was_shown, self._is_first = token[0], MASK not in shown, False
-        text = " ".join(merge_masks([*parts, command[end:]], r"[\s,=]*").split())
+        text = " ".join(_PADDING.sub("", merge_masks([*parts, command[end:]], r"[\s,=]*")).split())
         return MaskedCommand(text, tuple(dict.fromkeys(self._domains)), tuple(self._secrets))
 
     def _pass(self, gap: str) -> None:
@@ -235,6 +236,7 @@ class _Reader:
         if not value:
             self._expects_a_secret = is_secret
             return dashes + name + colon
+        self._before = dashes + name + colon
         shown = self._secret(value) if is_secret or _SWITCH.fullmatch(value) else self._argument(value, ":", "")
         self._switch = ""
         return dashes + name + colon + shown

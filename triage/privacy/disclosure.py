@@ -204,7 +204,8 @@ def _roles(alert: Alert, context: Context, chosen: _Values) -> tuple[RedactedAle
         parent_command=_cut(outer.text),
         hashes=tuple(f"{name.upper()}={digits}" for name, digits in process.hashes),
     )
-    return shown, [("command", secret) for masked in (command, inner, outer) for secret in masked.secrets]
+    secrets = [*command.secrets, *inner.secrets, *outer.secrets, *([event.command] if command.secrets else [])]
+    return shown, [("command", secret) for secret in secrets]
 
 
 def _outside_domain(alert: Alert, context: Context, in_the_command: tuple[str, ...]) -> str:
