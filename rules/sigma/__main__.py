@@ -8,6 +8,6 @@ from rules.sigma.shipped import COMPILED_NAME, compile_folder, folders
 
 try:
     for folder in folders():
-        write_cache(folder / COMPILED_NAME, compile_folder(folder))
+        write_cache(folder / COMPILED_NAME, compile_folder(folder, {}))
 except InputError as error:
     sys.exit(str(error))

@@ -112,6 +112,13 @@ class Skipped(Struct, frozen=True, omit_defaults=True):
     # Nothing is wrong with it: it is retired, say, or for logs that we do not read.
     harmless: bool = False
 
+    @property
+    def sentence(self) -> str:
+        return self.reason if self.reason.endswith((".", "?")) else f"{self.reason}."
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.sentence}"
+
 
 class CompiledFile(Struct, frozen=True, omit_defaults=True):
     """Its places are relative to the file, so they are empty but for the members of a ZIP."""

@@ -115,7 +115,7 @@ class _Compiler:
             # pySigma meets some misshapen rules with whichever error Python happens to raise.
             reason = f"it is not laid out as a Sigma rule ({type(error).__name__}: {error})"
         reason = f'"{title}": {reason}' if title and not harmless else reason
-        self._skipped.append(Skipped(_line(place, 300), _line(reason, 500).rstrip("."), harmless))
+        self._skipped.append(Skipped(_line(place, 300), _line(reason, 500), harmless))
 
     def _has_time(self) -> bool:
         if time.process_time() > _ALL_S and not self._interrupted:

@@ -182,4 +182,8 @@ def all_text(record: Json) -> str:
 def related(kind: str, value: Value, other: Value) -> bool:
     """For the modifier `fieldref`: whether one field equals, starts with, ends with or contains another."""
     holds = {"equals": str.__eq__, "starts": str.startswith, "ends": str.endswith, "contains": str.__contains__}[kind]
-    return any(holds(one.lower(), two.lower()) for one in _each(value)[:_MOST_COMPARED] for two in _each(other)[:_MOST_COMPARED])
+    return any(
+        holds(one.lower(), two.lower())
+        for one in _each(value)[:_MOST_COMPARED]
+        for two in _each(other)[:_MOST_COMPARED]
+    )

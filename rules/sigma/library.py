@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 _MOST_BYTES = 128 << 20
 # Of all rules together. Each is more than ten times what SigmaHQ's whole release needs.
 _MOST_RULES, _MOST_REGEX_SIZE, _MOST_TEXT_SIZE = 40_000, 300_000, 10_000_000
+_ROLES = frozenset((KEYWORDS, *map(plain_name, ROLE_FIELDS)))
 
 
 class Library(Struct, frozen=True):
@@ -40,7 +41,7 @@ class Library(Struct, frozen=True):
     @property
     def faults(self) -> list[str]:
         """What somebody should put right."""
-        return [f"{each.place}: {each.reason}." for each in self.skipped if not each.harmless]
+        return [str(each) for each in self.skipped if not each.harmless]
 
     @property
     def summary(self) -> str:
@@ -69,7 +70,9 @@ def load(
             is_broken = not file.rules and any(not each.harmless for each in file.skipped)
             kept = before.last_good.get(file_path) if before and is_broken else None
             for each in file.skipped:
-                reason = f"{each.reason}. Its last good version stays in force until a restart" if kept else each.reason
+                reason = (
+                    f"{each.sentence} Its last good version stays in force until a restart" if kept else each.reason
+                )
                 shelf.skipped.append(Skipped(_place(file_path, each.place), reason, each.harmless))
             if (good := kept or file).rules:
                 last_good[file_path] = good
@@ -125,13 +128,13 @@ def _keep(cache_file: Path, cache: Cache) -> None:
 
 def cache_folder_for(state: Path) -> Path | None:
     """The service's state where there is one. Commands that run without it use the user's own cache."""
-    if os.access(state / "triage.db", os.F_OK) and os.access(state, os.W_OK):
+    if os.access(state, os.W_OK):
         return state
     with suppress(RuntimeError):
         user_cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
         if os.access(user_cache if os.access(user_cache, os.F_OK) else user_cache.parent, os.W_OK):
             return user_cache / "wazuh-triage"
-    return state if os.access(state, os.W_OK) else None
+    return None
 
 
 class _Shelf:
@@ -145,12 +148,9 @@ class _Shelf:
         self._regex_size = self._text_size = 0
 
     def add(self, path: Path, rule: CompiledRule) -> None:
-        source, match = known_as(rule.log_source), rule.match
-        if source is None:
-            self.skipped.append(Skipped(rule.place, f"we do not read that log source ({rule.log_source})", True))
-            return
-        if problem := (source == OWN_SOURCE and _unknown_role(rule)) or self._lacks_room(rule):
-            self.skipped.append(Skipped(rule.place, f'"{match.title}": {problem}'))
+        match = rule.match
+        if skipped := why_unusable(rule) or self._lacks_room(rule):
+            self.skipped.append(skipped)
             return
         earlier = self.rules.get(match.id)
         if match.id in self._own_ids or (earlier and earlier[1].match.title != match.title):
@@ -164,20 +164,25 @@ class _Shelf:
         self._regex_size += rule.regex_size
         self._text_size += rule.text_size
 
-    def _lacks_room(self, rule: CompiledRule) -> str:
+    def _lacks_room(self, rule: CompiledRule) -> Skipped | None:
         fits = (
             len(self.rules) < _MOST_RULES
             and self._regex_size + rule.regex_size <= _MOST_REGEX_SIZE
             and self._text_size + rule.text_size <= _MOST_TEXT_SIZE
         )
-        return "" if fits else "with it, the rules would be too many or too large together. Remove some"
+        reason = "with it, the rules would be too many or too large together. Remove some"
+        return None if fits else Skipped(rule.place, f'"{rule.match.title}": {reason}')
 
 
-def _unknown_role(rule: CompiledRule) -> str:
-    """A misspelt field would never match, and nobody would notice."""
-    known = {KEYWORDS, *map(plain_name, ROLE_FIELDS)}
-    for check in rule.checks:
-        if plain_name(check.field) not in known:
-            advice = suggestion(check.field, list(ROLE_FIELDS)).rstrip(".")
-            return f"`product: wazuh-triage` has no field `{check.field}`. {advice}"
-    return ""
+def why_unusable(rule: CompiledRule) -> Skipped | None:
+    """A rule with a misspelt log source or role would never match, and nobody would notice."""
+    source = known_as(rule.log_source)
+    if source is None:
+        return Skipped(rule.place, f"we do not read that log source ({rule.log_source})", harmless=True)
+    for check in rule.checks if source == OWN_SOURCE else ():
+        if plain_name(check.field) not in _ROLES:
+            advice = suggestion(check.field, list(ROLE_FIELDS))
+            return Skipped(
+                rule.place, f'"{rule.match.title}": `product: wazuh-triage` has no field `{check.field}`. {advice}'
+            )
+    return None

@@ -3,6 +3,7 @@
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote, urlsplit
 
 from foundation.errors import InputError
@@ -25,25 +26,34 @@ _DEFAULT, _ADD_ON = "core+", "emerging-threats"
 _TIMEOUT_S = 60
 
 
-def destination(configured: Sequence[Path], otherwise: Path, package: str | None) -> tuple[Path, str]:
-    """Where the release goes, and which package it is.
+class Download(NamedTuple):
+    package: str
+    target: Path
+    # Other packages in the target's folder, which hold the same rules and give way to this one.
+    superseded: tuple[Path, ...] = ()
 
-    It replaces a release that the config names or that is in one of its folders, and else goes into the first folder.
+
+def plan_download(configured: Sequence[Path], otherwise: Path, package: str | None) -> Download:
+    """It replaces a release that the config names, or else goes into a configured folder.
+
     A release is known by its name or layout, so that a ZIP of the site's own rules is never replaced.
     """
     by_name = {name: each for each, name in PACKAGES.items()}
-    wanted = [name for name, each in by_name.items() if (each == _ADD_ON) == (package == _ADD_ON)]
-    folders = [path for path in configured if path.is_dir() or not (path.suffix or path.exists())]
-    named = [path for path in configured if path.name in wanted]
-    found = [folder / name for folder in folders for name in wanted if (folder / name).exists()]
-    for path in (*named, *found):
-        if package in (None, by_name[path.name]):
-            return path, by_name[path.name]
-    package = package or _DEFAULT
-    awaited = [path for path in configured if path.suffix == ".zip" and path.name not in by_name and _is_release(path)]
-    if awaited and package != _ADD_ON:
-        return awaited[0], package
-    return (folders[0] if folders else otherwise) / PACKAGES[package], package
+    names = [name for name, each in by_name.items() if (each == _ADD_ON) == (package == _ADD_ON)]
+    for path in configured:
+        if path.name in names and package not in (None, by_name[path.name]):
+            raise InputError(
+                f"`sigma` in the config names {path}. Change that to {PACKAGES[package or _DEFAULT]} first."
+            )
+        if path.name in names:
+            return Download(by_name[path.name], path)
+        if package != _ADD_ON and path.suffix == ".zip" and path.name not in by_name and _is_release(path):
+            return Download(package or _DEFAULT, path)
+    folders = [path for path in configured if path.is_dir() or not (path.suffix or path.exists())] or [otherwise]
+    found = [folder / name for folder in folders for name in names if (folder / name).exists()]
+    package = package or (by_name[found[0].name] if found else _DEFAULT)
+    target = (found[0].parent if found else folders[0]) / PACKAGES[package]
+    return Download(package, target, tuple(path for path in found if path != target))
 
 
 def _is_release(path: Path) -> bool:
@@ -57,8 +67,9 @@ def _is_release(path: Path) -> bool:
         return False
 
 
-def fetch(url: str, package: str, target: Path, ca_file: str, cache_folder: Path | None) -> Library:
+def fetch(url: str, download: Download, ca_file: str, cache_folder: Path | None) -> Library:
     """The target is replaced only by a whole ZIP with usable rules in it. Returns what it holds."""
+    package, target, superseded = download
     try:
         check_address(url, "--url", encrypted=True)
         if not urlsplit(url).path.endswith(".zip"):
@@ -73,11 +84,13 @@ def fetch(url: str, package: str, target: Path, ca_file: str, cache_folder: Path
         raise InputError("What was fetched is no ZIP, so nothing was changed. It may be a proxy's page. Check --url.")
     [(digest, file)] = compiled([RuleFile(content, placeholders_for(target))], {})
     if not file.rules or file.interrupted:
-        cause = file.skipped[-1].reason if file.skipped else "it holds no rule"
-        raise InputError(f"The ZIP that was fetched is not usable, so nothing was changed: {cause}.")
+        cause = file.skipped[-1].sentence if file.skipped else "it holds no rule."
+        raise InputError(f"The ZIP that was fetched is not usable, so nothing was changed: {cause}")
     if not target.parent.exists():
         target.parent.mkdir(parents=True)
         # The service must be able to read it, whatever root's umask is.
         target.parent.chmod(0o755)
     replace_file(target, content)
+    for path in superseded:
+        path.unlink()
     return load([target], cache_folder, known={digest: file})

@@ -15,13 +15,15 @@ OWN_FOLDER = Path(__file__).parents[1] / "detections"
 COMPILED_NAME = "compiled.txt"
 
 
-def compile_folder(folder: Path) -> Cache:
-    """A file that was edited since `python -m rules.sigma` last ran is compiled now."""
-    paths, placeholders = sorted(folder.glob("*.yaml")), placeholders_for(folder) or placeholders_for(OWN_FOLDER)
-    files = compiled([RuleFile(path.read_bytes(), placeholders) for path in paths], read_cache(folder / COMPILED_NAME))
-    problems = [
-        f"{path}: {each.reason}." for path, (_, file) in zip(paths, files, strict=True) for each in file.skipped
-    ]
+def files_of(folder: Path) -> dict[Path, RuleFile]:
+    placeholders = placeholders_for(folder) or placeholders_for(OWN_FOLDER)
+    return {path: RuleFile(path.read_bytes(), placeholders) for path in sorted(folder.glob("*.yaml"))}
+
+
+def compile_folder(folder: Path, cache: Cache) -> Cache:
+    sources = files_of(folder)
+    files = compiled(list(sources.values()), cache)
+    problems = [f"{path}{each}" for path, (_, file) in zip(sources, files, strict=True) for each in file.skipped]
     if problems:
         raise InputError("\n".join(problems))
     return dict(files)
@@ -33,8 +35,9 @@ def folders() -> list[Path]:
 
 @cache
 def shipped(folder: Path) -> Detections:
-    """The rules of one folder, without those of its subfolders."""
-    return Detections([_as_own(rule) for file in compile_folder(folder).values() for rule in file.rules])
+    """The rules of one folder, without those of its subfolders. A file that was edited is compiled now."""
+    files = compile_folder(folder, read_cache(folder / COMPILED_NAME))
+    return Detections([_as_own(rule) for file in files.values() for rule in file.rules])
 
 
 def shipped_detections() -> Detections:

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from rules.sigma.library import cache_folder_for, load
-from rules.sigma.release import PACKAGES, RELEASES, destination, fetch
+from rules.sigma.release import PACKAGES, RELEASES, fetch, plan_download
 from triage.cli.options import PATH, config_option, optional_config, say, site_config
 from triage.config import load_config
 from triage.phrases import counted
@@ -41,7 +41,7 @@ def check(paths: tuple[Path, ...], config_file: Path | None, everything: bool, a
     else:
         for each in library.skipped:
             if everything or not each.harmless:
-                say(f"{'Left out' if each.harmless else 'Error'}: {each.place}: {each.reason}.")
+                say(f"{'Left out' if each.harmless else 'Error'}: {each}")
         for path, count in library.loaded.items():
             say(f"{path}: {counted(count, 'rule')} loaded.")
         say(f"Sigma rules: {library.summary}.")
@@ -59,14 +59,15 @@ def update(config_file: Path, package: str | None, url: str | None, ca_file: Pat
     """Fetch SigmaHQ's latest release. A running service takes it up by itself."""
     config = load_config(config_file)
     configured = [Path(path) for path in config.sigma]
-    target, package = destination(configured, config_file.absolute().parent / "sigma", package)
+    download = plan_download(configured, config_file.absolute().parent / "sigma", package)
+    target = download.target
     before = target.read_bytes() if target.is_file() else None
-    library = fetch(url or RELEASES, package, target, str(ca_file or ""), cache_folder_for(config.state))
+    library = fetch(url or RELEASES, download, str(ca_file or ""), cache_folder_for(config.state))
     state = "was up to date" if before == target.read_bytes() else "is new"
     say(f"{target} {state}. Sigma rules: {library.summary}.")
     say("They are their authors' work, under the Detection Rule License: github.com/SigmaHQ/Detection-Rule-License")
     if not any(path in (target, *target.parents) for path in configured):
-        say(f"To use them, add this to {config_file} and restart the service:\nsigma: [{target.parent}]")
+        say(f"To use them, add {target.parent} to `sigma` in {config_file}, and restart the service.")
 
 
 COMMANDS: list[click.Command] = [sigma]
