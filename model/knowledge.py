@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
+from model.text import ODD_TEXT
 from wazuh_integration.event import Event
 
 KNOWLEDGE = (
@@ -42,9 +43,9 @@ class Matched(Protocol):
 def knowledge(event: Event, matches: Sequence[Matched], text_score: float) -> bytes:
     """One byte for each of `KNOWLEDGE`.
 
-    A text that scores below even counts as no text at all, so the text model can only ever speak against an alert.
+    A text that is not even odd counts as no text at all, so the text model can only ever speak against an alert.
     """
-    text = int(510 * text_score) - 255 if text_score > 0.5 else 0
+    text = min(int(510 * (text_score - ODD_TEXT)), 255) if text_score > ODD_TEXT else 0
     warning = _WARNINGS.get(event.warning.partition(":")[0], 0) if event.warning else 0
     levels = _levels(tuple(matches)) if matches else (0, 0, 0, 0)
     return bytes((*levels, text, warning, _place(event.program), _place(event.parent)))
