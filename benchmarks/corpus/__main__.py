@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from benchmarks.corpus.change import change_site
 from benchmarks.corpus.commands import Commands
 from benchmarks.corpus.linux import linux_site
 from benchmarks.corpus.office import office_site
@@ -11,7 +12,7 @@ from benchmarks.corpus.site import FOLDS, Site
 from benchmarks.corpus.windows import windows_site
 from benchmarks.tables import arguments
 
-_COUNTS = {"windows": 9, "linux": 4, "services": 6, "office": 2}
+_COUNTS = {"windows": 9, "linux": 4, "services": 6, "office": 2, "change": 6}
 # Each site by name, with the one fold of recordings, commands and templates that it draws on.
 SITES = {f"{kind}-{number}": number % FOLDS for kind, count in _COUNTS.items() for number in range(count)}
 
@@ -26,6 +27,7 @@ def build(data: Path, folder: Path, seed: int = 0) -> str:
         "linux": lambda: linux_site(site, commands),
         "services": lambda: services_site(site),
         "office": lambda: office_site(site),
+        "change": lambda: change_site(site),
     }
     builders[site.name.partition("-")[0]]()
     return site.write(folder)

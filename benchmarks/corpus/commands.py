@@ -71,7 +71,7 @@ class Platform:
         """A command that is an attack by itself. `written` names the vocabulary's list of further ones."""
         if site.chance(0.4):
             return site.text(written)
-        return site.fill(site.rng.choice(self.subtle if site.chance(0.05) else self.blatant))
+        return site.fill(site.rng.choice(self.subtle if site.chance(0.15) else self.blatant))
 
     def intrusion(self, site: Site, written: str, survey: str) -> list[tuple[str, str]]:
         """An intruder's commands with their labels. The first looks around are not yet known to be hostile."""

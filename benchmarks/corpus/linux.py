@@ -67,12 +67,13 @@ def _runner(site: Site, user: str) -> Runner:
 def _commands(site: Site, hosts: list[Agent], admins: dict[str, str], commands: Platform) -> None:
     rng, names = site.rng, list(admins)
     for host in hosts:
+        first_day = rng.randrange(site.days) if site.chance(0.15) else 0
         run, novelty = _runner(site, rng.choice(names)), rng.choice([0, 0.02, 0.1, 0.3])
         repertoire = [commands.harmless(site, "linux_admin") for _ in range(rng.choice([1, 2, 5, 12]))]
-        for time in site.moments(rng.uniform(1, 6)):
+        for time in site.moments(rng.uniform(1, 6), first_day):
             command = commands.harmless(site, "linux_admin") if site.chance(novelty) else site.favourite(repertoire)
             site.add(time, host, run(command))
-        if site.chance(0.6):
+        if not first_day and site.chance(0.7):
             site.attack("camouflaged", [Move(host, run(commands.single(site, "linux_hostile")))], history_days=5)
     for time in site.moments(5):
         user = rng.choice(names) if site.chance(0.95) else site.person()

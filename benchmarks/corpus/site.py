@@ -20,6 +20,13 @@ THREAT, FALSE_ALARM, UNKNOWN = "threat", "false_alarm", "unknown"
 HOUR, DAY = 3600, 86400
 FOLDS = 3
 _NEW_YEAR = 1_735_689_600
+_LOGS = (
+    (range(1, 30), {"channel": "Microsoft-Windows-Sysmon/Operational", "providerName": "Microsoft-Windows-Sysmon"}),
+    ((5001, 5007), {"channel": "Microsoft-Windows-Windows Defender/Operational"}),
+    ((1102,), {"channel": "Security", "providerName": "Microsoft-Windows-Eventlog"}),
+    (range(4600, 6500), {"channel": "Security", "providerName": "Microsoft-Windows-Security-Auditing"}),
+    (range(7000, 7100), {"channel": "System", "providerName": "Service Control Manager"}),
+)
 _PLACEHOLDER = re.compile(r"<([a-z_]+)>")
 
 
@@ -34,6 +41,15 @@ class Move(NamedTuple):
 def guessed(host: Agent, attempts: Sequence[Body]) -> list[Move]:
     """The first attempts of a guessing attack cannot be told from typing errors, so they stay unknown."""
     return [Move(host, body, UNKNOWN if number < 6 else THREAT) for number, body in enumerate(attempts)]
+
+
+def with_channel(body: Body) -> Body:
+    """Sigma's rules for Windows apply only to an alert that names its log, as real ones do."""
+    system = body.get("data", {}).get("win", {}).get("system")
+    if system is not None and "channel" not in system:
+        number = int(system["eventID"])
+        system |= next((log for numbers, log in _LOGS if number in numbers), {"channel": "Application"})
+    return body
 
 
 def fold_of(name: str) -> int:
@@ -125,7 +141,7 @@ class Site:
 
     def add(self, time: float, host: Agent, body: Body, label: str = FALSE_ALARM, step: str = "") -> None:
         alert_id = f"{int(self._start + time)}.{len(self._rows)}"
-        line = raised(body | {"id": alert_id}, host, self._start + time)
+        line = raised(with_channel(body) | {"id": alert_id}, host, self._start + time)
         self._rows.append((time, line, f"{alert_id},{label},{step if label == THREAT else ''}\n"))
 
     def add_all(self, time: float, host: Agent, bodies: Sequence[Body], gap: float = 2) -> None:

@@ -30,6 +30,8 @@ def windows_site(site: Site, recordings: Recordings, commands: Commands) -> None
     estate.administrators()
     estate.software()
     estate.recorded_attacks(recordings)
+    estate.lone_alerts(recordings)
+    estate.turned_jobs()
     estate.recorded_habits(recordings)
     estate.written_habits()
     estate.intruders()
@@ -65,6 +67,8 @@ def _with_command(alert: Recorded, desk: Desk, command: str) -> Body:
 class _Estate:
     def __init__(self, site: Site, desks: list[Desk], commands: Platform) -> None:
         self.site, self.rng, self.desks, self.commands = site, site.rng, desks, commands
+        # Some computers arrive later, with somebody new at them.
+        self.arrivals = {desk: self.rng.randrange(site.days) for desk in self.rng.sample(desks, len(desks) // 5)}
         self.admins = [site.person() for _ in range(3)]
         self._own_rule = self.rng.randint(100100, 119999), self.rng.randint(3, 6)
 
@@ -100,7 +104,7 @@ class _Estate:
     def background(self, recordings: Recordings) -> None:
         """More pieces of background come into use as the days pass, so that something harmless is always new."""
         site, copies = self.site, self.rng.randint(1, 3)
-        pieces = [*recordings.background, *self.rng.sample(recordings.ordinary, len(recordings.ordinary) // 3)]
+        pieces = [*recordings.background, *self.rng.sample(recordings.ordinary, len(recordings.ordinary) * 2 // 3)]
         pieces = [_thinned(piece, copies) for piece in self.rng.sample(pieces, len(pieces))]
         at_first = self.rng.uniform(0.25, 0.6)
         # At some sites a host mostly does what it did yesterday. At others anything happens anywhere.
@@ -109,7 +113,7 @@ class _Estate:
             known = pieces[: 1 + int(len(pieces) * (at_first + (1 - at_first) * day / site.days))]
             alerts = 0
             for desk in self.rng.sample(self.desks, len(self.desks)):
-                if alerts < 550:
+                if alerts < 450 and self.arrivals.get(desk, 0) <= day:
                     piece = last[desk] = (
                         last[desk] if desk in last and site.chance(constancy) else self.rng.choice(known)
                     )
@@ -119,7 +123,7 @@ class _Estate:
                     alerts += len(bodies)
 
     def administrators(self) -> None:
-        for time in self.site.moments(6):
+        for time in self.site.moments(8):
             host, user = self.rng.choice(self.desks)
             run = self._any_runner(self.rng.choice([user, *self.admins]))
             session = self.commands.session(self.site, "windows_admin")
@@ -145,7 +149,7 @@ class _Estate:
                 site.add_all(time + self.rng.uniform(0, DAY / 8), host, bodies)
 
     def recorded_attacks(self, recordings: Recordings) -> None:
-        engine = self.rng.sample(recordings.engine_attacks, len(recordings.engine_attacks) // 4)
+        engine = self.rng.sample(recordings.engine_attacks, len(recordings.engine_attacks) // 2)
         for recording in [*recordings.attacks, *engine]:
             desk, copies = self.rng.choice(self.desks), self.rng.randint(1, 4)
             # A site with fewer rules or log sources sees only part of an attack.
@@ -155,6 +159,21 @@ class _Estate:
             ]
             moves = [Move(desk[0], alert.on(*desk), alert.label) for alert in alerts]
             self.site.attack("recorded", moves, self.rng.choice([1, 3, 20]))
+
+    def lone_alerts(self, recordings: Recordings) -> None:
+        """Often Wazuh raises one alert for a whole attack, with nothing before it or after it."""
+        for recording in [*recordings.attacks, *recordings.engine_attacks]:
+            if self.site.chance(0.6):
+                desk = self.rng.choice(self.desks)
+                alert = self.rng.choice([alert for alert in _thinned(recording, 1) if alert.label == THREAT])
+                self.site.attack("lone alert", [Move(desk[0], alert.on(*desk))], history_days=3)
+
+    def turned_jobs(self) -> None:
+        for usual, turned in self.rng.sample(self.site.vocabulary["turned_jobs"], 4):
+            host, run = self.rng.choice(self.desks)[0], self.runner(self.site.word(), _SYSTEM32 + "svchost.exe")
+            for time in self.site.moments(self.rng.uniform(2, 8)):
+                self.site.add(time, host, run(self.site.fill(usual)))
+            self.site.attack("turned job", [Move(host, run(self.site.fill(turned)))], history_days=6)
 
     def recorded_habits(self, recordings: Recordings) -> None:
         """A recorded attack command, where the same account runs the same program from the same parent every day."""
@@ -166,7 +185,7 @@ class _Estate:
         candidates = [alert for recording in recordings.attacks for alert in suitable(recording)]
         # Some engine logs hold hundreds of variants of one command.
         engine = [self.rng.choice(found) for found in map(suitable, recordings.engine_attacks) if found]
-        candidates += self.rng.sample(engine, len(engine) // 3)
+        candidates += self.rng.sample(engine, len(engine) // 2)
         for alert in self.rng.sample(candidates, min(30, len(candidates))):
             desk = self.rng.choice(self.desks)
             pool = [text for text in map(levelled, recordings.everyday[alert.program]) if grade(text) < DAMNING]

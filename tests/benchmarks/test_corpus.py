@@ -13,7 +13,7 @@ from model.signs import DAILY, signs
 from triage.synthetic.alerts import windows
 from wazuh_integration.parser import parse
 
-KINDS = "windows", "linux", "services", "office"
+KINDS = "windows", "linux", "services", "office", "change"
 LABS = [f"lab-{letter}" for letter in "abcdefghi"]
 EVERYDAY = {"cmd": [f"cmd.exe /c dir folder{number}z" for number in range(9)]}
 
