@@ -4,11 +4,12 @@ import torch
 from msgspec import structs
 from torch import Tensor, nn
 
+from benchmarks.folds import OURS
 from model.features import INPUTS
 from model.settings import Settings
 from model.training.network import BiLstmInformer, Inputs, LongTerm, ShortTerm
 
-OURS, LOGISTIC = "BiLSTM-Informer", "Logistic regression"
+LOGISTIC = "Logistic regression"
 
 
 class Logistic(nn.Module):

@@ -1,6 +1,7 @@
-"""Ways of making more windows: the paper's time warping, noise and interpolation, a change of rule and of context.
+"""Ways of making more windows: the paper's time warping, noise and interpolation, and three of ours.
 
-Both labels get them. Given to threats alone, they would teach the network that a blurred window is a threat.
+Ours change the rule or the context, or withhold knowledge. Both labels get them all. Given to threats alone, they
+would teach the network that a blurred window is a threat.
 """
 
 from math import sqrt
@@ -8,11 +9,17 @@ from math import sqrt
 import torch
 from torch import Tensor
 
-from model.features import DAY_STEP, INPUTS
+from model.features import DAY_STEP, INPUTS, LOOKS
 from model.meaning import MEANING
 from model.rhythm import HOST, RHYTHM
 
 _RESTYLED_SHARE, _TRANSPLANTED_SHARE = 0.3, 0.15
+# Each source of knowledge, with the share of windows from which it is withheld.
+_WITHHELD = (
+    (("community rule level", "community rules"), 0.5),
+    (("text score",), 0.15),
+    ((*LOOKS, "command grade", "command signs", "own rule level", "own rules"), 0.15),
+)
 
 
 def warp(windows: Tensor) -> Tensor:  # B T F
@@ -64,11 +71,23 @@ def transplant(windows: Tensor, features: tuple[str, ...]) -> Tensor:
     return torch.where(chosen[:, None, None], mixed, windows)
 
 
+def withhold(windows: Tensor, features: tuple[str, ...]) -> Tensor:
+    """Blank what one source of knowledge says, so that its silence never passes for proof of innocence.
+
+    Many sites load no community rules, and our own rules know the attacks of training better than any others.
+    """
+    kept = torch.ones(len(windows), 1, len(features), device=windows.device)
+    for names, share in _WITHHELD:
+        columns = torch.tensor([name in names for name in features], device=windows.device)
+        kept *= ~(columns & (torch.rand(len(windows), 1, 1, device=windows.device) < share))
+    return windows * kept
+
+
 def augment(windows: Tensor, partners: Tensor, variance: float, features: tuple[str, ...] = INPUTS) -> Tensor:
     """A third of the batch stays as it is, so the data is tripled as in the paper. The order of rows is random."""
     windows = transplant(restyle(windows, features), features)
     _, first, second, third = (len(windows) * ninths // 9 for ninths in (0, 3, 5, 7))
-    return torch.cat(
+    mixed = torch.cat(
         [
             windows[:first],
             warp(windows[first:second]),
@@ -76,3 +95,4 @@ def augment(windows: Tensor, partners: Tensor, variance: float, features: tuple[
             interpolate(windows[third:], partners[third:]),
         ]
     )
+    return withhold(mixed, features)

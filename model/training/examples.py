@@ -96,7 +96,7 @@ def _sample(form: str, trace: Trace, window: int, network: str, rng: np.random.G
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
     for number, event in enumerate(trace, 1):
         profile = event.profile
-        seen = observe(profile, event.stream, event.subject, event.time)
+        seen = observe(profile, event.stream, event.subject, event.time, knowledge=event.knowledge)
         table += seen.features
         before.append(latest.get(event.stream, 0))
         latest[event.stream] = number

@@ -26,7 +26,7 @@ _EARLY_STARTS = 24
 _EARLY_ALERTS = 3000
 _CUTS, _MOSTLY = 4, 0.9
 # The counts of a scan saturate long before it has this many alerts.
-_LONGEST_STEP = 12_000
+LONGEST_STEP = 12_000
 
 
 class Event(NamedTuple):
@@ -39,6 +39,8 @@ class Event(NamedTuple):
     subject: str
     label: int
     step: str
+    # Its features of `model.knowledge`.
+    knowledge: bytes
 
 
 Trace = list[Event]
@@ -47,7 +49,7 @@ Trace = list[Event]
 def variants(trace: Trace, rng: random.Random) -> Iterator[tuple[str, Trace]]:
     """Each is run from a blank history."""
     numbers: dict[str, Iterator[int]] = defaultdict(count)
-    trace = [event for event in trace if event.label != THREAT or next(numbers[event.step]) < _LONGEST_STEP]
+    trace = [event for event in trace if event.label != THREAT or next(numbers[event.step]) < LONGEST_STEP]
     yield "as recorded", trace
     plain = [event.profile.plain for event in trace if event.label == THREAT]
     yield from (_rearranged if sum(plain) > _MOSTLY * len(plain) else _cut_short)(trace, rng)

@@ -13,6 +13,7 @@ from model.training.examples import examples_from
 from model.training.scenarios import FALSE_ALARM, THREAT
 from triage.cli.options import PATH, model_option, need_torch, offline_scorer, optional_config, say
 from triage.config import load_config
+from triage.engine.site import Site
 from triage.learning import evaluation
 from triage.learning import registry as stored
 from triage.learning.datasets import labelled_folders, read_trace
@@ -29,7 +30,7 @@ _without_option = click.option("--without", multiple=True, metavar="STEP", help=
 @click.option("--seed", default=0, type=click.IntRange(0, 2**32 - 1))
 @click.option("--validate", default=1, type=click.IntRange(1), help="How many of the last folders validate.")
 @_without_option
-@click.option("--config", "config_file", type=PATH, help="Sign the bundle with this site's key.")
+@click.option("--config", "config_file", type=PATH, help="Use this site's Sigma rules, and sign with its key.")
 def train(
     folders: tuple[Path, ...],
     out: Path,
@@ -47,9 +48,10 @@ def train(
     config = load_config(config_file)
     settings = structs.replace(PRESETS[preset], seed=seed, epochs=epochs or PRESETS[preset].epochs)
     out.mkdir(parents=True, exist_ok=True)
+    detections, text_model = Site(config).knowledge.detections, shipped_text_model()
     networks, facts = {}, {}
     for name, folder in labelled_folders(folders).items():
-        trace = read_trace(folder, without)
+        trace = read_trace(folder, detections, text_model, without)
         threats, harmless = (sum(event.label == label for event in trace) for label in (THREAT, FALSE_ALARM))
         say(f"{name}: {counted(len(trace), 'alert')}, {threats:,} labelled threat and {harmless:,} false alarm")
         if not threats + harmless:
@@ -60,7 +62,7 @@ def train(
         )
     validators = list(networks)[-validate:]
     data = {"networks": facts, "validated_on": validators, "without": without}
-    bundle = training.train(*training.split(networks, validators), settings, data, shipped_text_model())
+    bundle = training.train(*training.split(networks, validators), settings, data, text_model)
     (stored.signed(bundle, config) if config_file else bundle).save(out)
     say(f"Wrote model {bundle.name} to {out}, with threshold {bundle.manifest.threshold}.")
 

@@ -8,8 +8,11 @@ from pathlib import Path
 
 from foundation.errors import InputError
 from foundation.tables import read_table
+from model.knowledge import knowledge
 from model.profile import Profile, Profiler, stream_of
+from model.text import TextModel, text_of
 from model.training.scenarios import FALSE_ALARM, THREAT, UNKNOWN, Event, Trace
+from rules.sigma.detections import Detections
 from wazuh_integration.alert import Alert
 from wazuh_integration.parser import NotAnAlert, parse
 from wazuh_integration.sources.files import read_lines
@@ -103,18 +106,19 @@ def read_alerts(path: Path) -> Iterator[Alert]:
         log.warning("%s: skipped %d lines. The first: %s", path, rejected.total(), next(iter(rejected)))
 
 
-def read_trace(folder: Path, without: Collection[str] = ()) -> Trace:
+def read_trace(folder: Path, detections: Detections, text_model: TextModel, without: Collection[str] = ()) -> Trace:
     """Alerts of the steps in `without` stay as context, unlabelled."""
     labels, trace, profiler = Labels(folder), [], Profiler(b"training")
     # Millions of alerts without details share a few profiles.
     profiles: dict[tuple[str, str, bytes], Profile] = {}
     for alert in read_alerts(alerts_file(folder)):
         label, step = labels.take(alert.id)
-        profile = profiler.profile(alert)
+        matches = detections.matches(alert)
+        profile = profiler.profile(alert, matches)
         if not profile.details.fields[1:]:
             profile = profiles.setdefault((profile.kind, profile.details.habit, profile.looks), profile)
-        trace.append(
-            Event(alert.time, profile, stream_of(alert), alert.subject, UNKNOWN if step in without else label, step)
-        )
+        known = knowledge(alert.event, matches, text_model.score(text_of(alert)))
+        label = UNKNOWN if step in without else label
+        trace.append(Event(alert.time, profile, stream_of(alert), alert.subject, label, step, known))
     labels.check_all_taken()
     return trace
