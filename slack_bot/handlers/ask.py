@@ -11,6 +11,7 @@ from triage.messages import Field, Form, Request
 from triage.records import Incident
 from triage.responses import asking
 from triage.store.questions import Question, Reply
+from triage.summaries.findings import ranked_steps
 
 log = logging.getLogger(__name__)
 _TITLE = "Ask the person"
@@ -45,7 +46,7 @@ class _Handlers:
         asset, keeper = self._asset_and_its_owner(incident)
         hint = f"{asset} belongs to {keeper}." if keeper else ""
         field = Field("member", "Who is asked", owner or self._member_for(keeper), kind="member", hint=hint)
-        value = f"{request.channel} {incident.id} {incident.primary_step.seq} {owner}"
+        value = f"{request.channel} {incident.id} {ranked_steps(incident)[0].seq} {owner}"
         self._slack.update_form(view, Form("ask", _TITLE, value, tuple(texts), (field,), submit="Ask"))
 
     def _member_for(self, account: str) -> str:
@@ -57,7 +58,7 @@ class _Handlers:
             return ""
 
     def _asset_and_its_owner(self, incident: Incident) -> tuple[str, str]:
-        decision = self._store.alerts.get(incident.primary_step.seq)
+        decision = self._store.alerts.get(ranked_steps(incident)[0].seq)
         assets = self._site.knowledge.inventory.of_host(decision.alert.host) if decision else ()
         return next(((asset.name, asset.owner) for asset in assets if asset.owner), ("", ""))
 
@@ -66,7 +67,7 @@ class _Handlers:
         step, owner = [*request.value.split()[1:], "", ""][:2]
         if not member.isalnum():
             raise WrongAnswer("member", "Choose the person to ask.")
-        if step != str(incident.primary_step.seq):
+        if step != str(ranked_steps(incident)[0].seq):
             raise Refusal(f"Incident {incident.id} has changed, so nobody was asked. Please look at its card again.")
         question = Question(
             id=request.id,

@@ -36,14 +36,18 @@ def respond(number: int, name: str | None, config_file: Path, host: str, value: 
     from triage.responses.scenes import scenes_of
     from triage.responses.sending import Responder
     from triage.responses.wording import account_of
+    from triage.summaries.findings import ranked_steps
+    from triage.upgrade import upgrade_stopped
 
     config = load_config(config_file)
     response = _named(config, name, config_file) if name else None
+    if response:
+        upgrade_stopped(config)
     store = existing_store(config, checked=False)
     if not (incident := store.incidents.get(number)):
         raise InputError(f"There is no incident {number}. `wazuh-triage incidents` lists the open ones.")
     responder = Responder(config, store, Site(config), load_secrets(config))
-    if response is None or response.command:
+    if not store.is_older and (response is None or response.command):
         responder.refresh_agents()
     offers = responder.offers(incident)
     if response is None:
@@ -53,7 +57,7 @@ def respond(number: int, name: str | None, config_file: Path, host: str, value: 
     if not (plans := [plan for plan in offers if plan.response == response]):
         why = next((scene.misfit(response) for scene in scenes_of(store, incident)), "its alerts have been pruned")
         raise InputError(f"{response.name} does not fit incident {number}: {why}.")
-    main = incident.primary_step.shown
+    main = ranked_steps(incident)[0].shown
     plan = _chosen(plans, host, value, has_main_step=plans[0].scene.shown == main)
     if plan.earlier and not (again or plan.refusal):
         say(f"{account_of(plan.earlier, config.zone)}\nIt was not sent again. To do that, add --again.")

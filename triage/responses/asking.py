@@ -17,7 +17,8 @@ from triage.responses.wording import reply_to
 from triage.store import Store
 from triage.store.marks import Mark
 from triage.store.questions import Question, Questions, Reply
-from triage.summaries.headline import headline
+from triage.summaries.findings import ranked_steps
+from triage.summaries.headline import deed_in, headline
 
 # What Slack's app needs for this, and one while it has all of that. An app from an older manifest has none.
 SCOPES = ("im:write", "users:read", "users:read.email")
@@ -29,7 +30,7 @@ _MAIL_ADDRESS = re.compile(r"[^@\s]+@[^@\s]+")
 
 def account_to_ask(incident: Incident) -> str:
     """The account of the step that names the card, if a card may show it."""
-    return incident.primary_step.shown.account
+    return ranked_steps(incident)[0].shown.account
 
 
 def contact_of(account: str, settings: Ask) -> str:
@@ -50,16 +51,9 @@ def contact_of(account: str, settings: Ask) -> str:
 
 
 def statement(incident: Incident, zone: tzinfo) -> str:
-    """What happened, for somebody who has never seen an alert. It is made only of what a card may show."""
-    step = incident.primary_step
-    shown = step.shown
-    who = f"The account {shown.account}" if shown.account else "Somebody"
-    where = f"on {shown.host}{f', from {shown.source},' if shown.source else ''} on {minute(shown.time, zone)}"
-    if says := next((finding.says for finding in step.findings if finding.says), ""):
-        return one_line(f"{who} {says}{',' * (',' in says)} {where}.")
-    if shown.program:
-        return one_line(f"{who} ran {shown.program} {where}.")
-    return one_line(f'{who} did something {where} that was logged as "{shown.description.rstrip(".")}".')
+    """What happened, in the words of the card's headline. So it holds nothing that a card would withhold."""
+    step = ranked_steps(incident)[0]
+    return one_line(f"{minute(step.shown.time, zone)}: {deed_in(step).on(step.shown.host)}.")
 
 
 def message_for(question: Question) -> Message:

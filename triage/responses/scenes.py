@@ -10,6 +10,7 @@ from triage.records import Incident
 from triage.responses.scripts import script_of
 from triage.store import Store
 from triage.store.agents import WAZUH_VERSION, Agents
+from triage.summaries.findings import ranked_steps
 from wazuh_integration.addresses import address
 from wazuh_integration.alert import Alert, HostKind
 from wazuh_integration.server_api import WAZUH_5, Agent, is_agent_id, is_wazuh_5
@@ -70,8 +71,8 @@ class Scene(NamedTuple):
 
 def scenes_of(store: Store, incident: Incident) -> Iterator[Scene]:
     """The step that names the card comes first. A step whose alert has been pruned is left out."""
-    agents, wazuh_5, primary = Agents(store), is_wazuh_5(WAZUH_VERSION.read(store)), incident.primary_step
-    for step in (primary, *(step for step in incident.steps if step is not primary)):
+    agents, wazuh_5 = Agents(store), is_wazuh_5(WAZUH_VERSION.read(store))
+    for step in ranked_steps(incident):
         if decision := store.alerts.get(step.seq):
             host = decision.alert.host
             number = host.key.partition("/")[0]

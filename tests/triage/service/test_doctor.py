@@ -6,6 +6,7 @@ from rules.suppression import RuleText
 from slack_bot.handlers.home import HOME_OPENED
 from tests.slack_stand_in import APP_TOKEN, BOT_TOKEN
 from tests.support import ROOT, T0, Bench, cli
+from tests.triage import second_release
 from triage.service.doctor import wazuh
 from triage.service.doctor.findings import Grade
 from wazuh_integration.installer.ossec_conf import with_block
@@ -89,8 +90,9 @@ def test_an_app_from_the_old_manifest_passes_and_is_told_what_to_add(posting, sl
     slack.scopes = "chat:write,commands"
     said = cli(*doctor, env=tokens)
     assert all(addition in said for addition in ("app_home_opened", "channels:read, groups:read"))
+    assert all(addition in said for addition in ("im:write, users:read, users:read.email", "Messages Tab"))
 
-    slack.scopes += ",channels:read,groups:read"
+    slack.scopes += ",channels:read,groups:read,im:write,users:read,users:read.email"
     HOME_OPENED.write(site.store, T0)
     assert "reinstall" not in cli(*doctor, env=tokens)
 
@@ -98,3 +100,15 @@ def test_an_app_from_the_old_manifest_passes_and_is_told_what_to_add(posting, sl
 def test_a_webhook_without_its_secret_is_named(tmp_path):
     site = Bench(tmp_path, webhooks=[{"url": "http://127.0.0.1:9/", "signing_key_env": "TICKETS_KEY"}])
     assert "needs TICKETS_KEY" in cli("doctor", "--config", site.config_file, "--wazuh-dir", tmp_path, fails=True)
+
+
+def test_the_state_of_an_older_release_is_left_as_it_is(tmp_path):
+    def files():
+        return {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    config_file = second_release.unpack(tmp_path)
+    before = files()
+    said = cli("doctor", "--config", config_file, "--wazuh-dir", tmp_path, fails=True)
+    assert "from an older release" in said
+    assert second_release.PROMOTED in said
+    assert files() == before

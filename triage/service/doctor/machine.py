@@ -9,9 +9,8 @@ from triage.config import Config
 from triage.phrases import duration
 from triage.service.doctor.findings import Findings, failed, faults_or_ok, ok, warning
 from triage.service.upkeep import clock_doubt
-from triage.store import FILE
+from triage.store import FILE, Store
 from triage.store.marks import LAST_SEQ
-from triage.store.state import optional_store
 from wazuh_integration.installer.access import may
 from wazuh_integration.parser import MAX_ALERT_BYTES, NotAnAlert, parse
 from wazuh_integration.sources.follower import end_of
@@ -46,8 +45,8 @@ def check_disk(config: Config) -> Findings:
         yield grade("disk", f"{free:.1f} GB free. Free some space, or lower `retention.max_gb`.")
 
 
-def check_clock(config: Config) -> Findings:
-    store, latest = optional_store(config, checked=False), None
+def check_clock(config: Config, store: Store | None) -> Findings:
+    latest = None
     if store and (doubt := clock_doubt(store)):
         yield warning("clock", doubt)
     if config.alerts_log and (line := _last_line(Path(config.alerts_log))):

@@ -5,9 +5,10 @@ from slack_bot.client import Slack, SlackError
 from slack_bot.handlers.home import HOME_OPENED
 from triage.config import Config, Secrets
 from triage.messages import Item, Message
+from triage.responses import asking
 from triage.service.doctor.findings import Finding, Findings, Grade, failed, ok, warning
 from triage.service.main import slack_client
-from triage.store.state import optional_store
+from triage.store import Store
 
 _TEST_MESSAGE = Message("TEST: this is not an alert", (Item("Sent by wazuh-triage doctor. Cards reach this channel."),))
 _ADD_SCOPES = "Add that under OAuth & Permissions, and reinstall the app."
@@ -17,9 +18,13 @@ _NO_HOME_TAB = (
     "on Home Tab under App Home, add the bot event app_home_opened under Event Subscriptions, and reinstall the app. "
     "Or paste slack_bot/manifest.yaml under App Manifest. `/triage open` shows the same queue without it."
 )
+_NO_ASK = (
+    "Cards offer no Ask, since the app lacks {scopes}. At api.slack.com/apps, add that under OAuth & Permissions, "
+    "switch on Messages Tab under App Home, and reinstall the app. Or paste slack_bot/manifest.yaml under App Manifest."
+)
 
 
-def check_slack(config: Config, secrets: Secrets, test_card: bool) -> Findings:
+def check_slack(config: Config, secrets: Secrets, store: Store | None, test_card: bool) -> Findings:
     settings = config.slack
     if not settings.channel:
         grade = failed if secrets.bot_token else warning
@@ -32,13 +37,14 @@ def check_slack(config: Config, secrets: Secrets, test_card: bool) -> Findings:
     yield ok("bot token", f"workspace {team}")
     if scopes is not None:
         yield _check_scopes(config, scopes)
+        if missing := [scope for scope in asking.SCOPES if scope not in scopes]:
+            yield Finding(Grade.NOTE, "ask", _NO_ASK.format(scopes=", ".join(missing)))
     yield _check_app_token(slack, secrets.app_token)
     for channel in dict.fromkeys(
         (settings.channel, config.digest.channel, *(each.channel for each in settings.routes))
     ):
         if channel:
             yield _check_channel(slack, channel, test_card)
-    store = optional_store(config, checked=False)
     if secrets.app_token and not (store and HOME_OPENED.read(store)):
         yield Finding(Grade.NOTE, "home tab", _NO_HOME_TAB)
 
