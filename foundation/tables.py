@@ -35,7 +35,7 @@ def read_table(path: Path, required: tuple[str, ...]) -> Iterator[tuple[int, dic
             named = dict(zip(header, cells + [""] * len(header), strict=False))
             if not any(cells) or (named[required[0]].lower() == required[0] and _is_header(cells, header)):
                 continue
-            if cells[0].startswith("#") and _is_comment(f"{path}, line {line}", cells, all(map(named.get, required))):
+            if cells[0].startswith("#") and _is_comment(f"{path}, line {line}", cells, named, required):
                 continue
             if any(cells[len(header) :]):
                 raise InputError(
@@ -53,15 +53,16 @@ def _is_header(cells: list[str], header: list[str]) -> bool:
     return list(filter(None, _names(cells))) == list(filter(None, header))
 
 
-def _is_comment(where: str, cells: list[str], is_whole: bool) -> bool:
+def _is_comment(where: str, cells: list[str], named: dict[str, str], required: tuple[str, ...]) -> bool:
     """Whether a row that starts with # is one. `#1 CT scanner` is a name, and `# PACS` a row that was taken out."""
     if not any(cells[1:]):
         return True
+    is_whole = all(map(named.get, required))
     if re.match(r"#\d", cells[0]) or (is_whole and re.match(r"# *\d", cells[0])):
         return False
     if is_whole and not re.match(r"#+(\s|$)", cells[0]):
         raise InputError(f"{where}: starts with #. Remove the # to keep the row, or put a space after it to drop it.")
-    if is_whole:
+    if len(cells) >= len(required):
         log.warning("%s: is left out, since it starts with #.", where)
     return True
 
@@ -73,12 +74,14 @@ def _check_above_header(
     for number, line in enumerate(lines, 1):
         cells = list(map(_tidy, next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])))
         named = dict(zip(header, cells, strict=False))
-        is_whole = all(map(named.get, required)) and any(cells[1:])
-        if is_whole and not re.match(r"#+(\s|$)|.*:$", cells[0]):
+        if sum(map(bool, cells)) < 2 or re.match(r"#+(\s|$)|.*:$", cells[0]):
+            continue
+        if all(map(named.get, required)):
             raise InputError(
                 f"{path}, line {number}: looks like a row, but is above the header. "
                 "Move the header to the top or, if this is a title, start it with # and a space."
             )
+        log.warning("%s, line %d: is taken for a title, since it is above the header.", path, number)
 
 
 def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:

@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 _HASH = re.compile(r"(?:(?:md5|sha-?\d+)[:=])?([0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}|[0-9a-f]{96}|[0-9a-f]{128})")
 _URL = re.compile(r"([a-z][a-z0-9+]*://(?:[^/@]*@)?)?(\[[0-9a-f:.]+\]|[^/:?#]+)(?::\d+)?([/?#].*)?")
 _DOMAIN = re.compile(r"(?:\*?\.)?((?:[a-z0-9_-]+\.)+[a-z][a-z0-9-]+)\.?")
+_BARE = re.compile(r"[\w.-]+")
 _DEFANGED = re.compile(r"[\[({](\.|dot|:|://)[\])}]|\bhxxp(?=s?\[?:)")
 # The reader of rows has taken the opening quote.
 _QUOTED_KEY = re.compile(r'"?([^"]+)":')
@@ -68,6 +69,11 @@ class _Reader:
 
     def row(self, line: int, cells: list[str]) -> list[Indicator]:
         self._line = line
+        # Most lists are long, and hold nothing but one value on each line.
+        bare = _indicator(cells[0]) if len(cells) == 1 and not self._header and _BARE.fullmatch(cells[0]) else None
+        if bare and not (bare.is_address and _leads_nowhere(bare.name)):
+            self._rows += 1
+            return [bare]
         if cells == self._header or (not self._rows and self._takes_as_header(cells)):
             return []
         if not self._header:

@@ -180,6 +180,8 @@ def test_no_row_is_left_out_in_silence(tmp_path, caplog):
     assert [message.partition(", ")[2] for message in caplog.messages] == [
         "line 9: is left out, since it starts with #."
     ]
+    assert loaded(tmp_path, "Wards,10.30.0.0/16,\n" + CLEAN) == loaded(tmp_path, CLEAN)
+    assert "line 1: is taken for a title" in caplog.text
     with pytest.raises(InputError, match="line 6: starts with #"):
         loaded(tmp_path, CLEAN + "#CT,ct-1,yes\n")
     with pytest.raises(InputError, match="line 1: looks like a row, but is above the header"):
