@@ -1,94 +1,146 @@
-"""The whole pipeline on networks and recordings that its model has not seen, with our network or a rival in it."""
+"""The whole pipeline on attacks and networks that its models have not seen, and what each of its parts adds."""
 
+from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from msgspec import structs
-
-from benchmarks.corpus.site import FOLDS
-from benchmarks.folds import NETWORKS, UNLEARNABLE, fold_model, prepare, third_of
-from benchmarks.tables import arguments, print_table
-from model.bundle import Bundle, load_bundle
-from model.scorer import Score, Scorer
-from triage.config import Config
+from benchmarks.contributions import EXCUSE_COLUMNS, FINDING_COLUMNS, Contributions, excuse_rows, finding_rows
+from benchmarks.datasets import ESTATES, FORMS, OTHER_LABS, Dataset, datasets, may_be_read
+from benchmarks.folds import OURS, UNLEARNABLE, Folds, fold_arguments
+from benchmarks.tables import print_table
+from benchmarks.variants import DEFAULT, VARIANTS, WITH_SIGMAHQ, decisions
+from model.training.scenarios import FALSE_ALARM, UNKNOWN
 from triage.engine.pipeline import tune_interpreter
 from triage.learning.datasets import Labels, alerts_file
-from triage.learning.evaluation import Tally, decisions, measures
+from triage.learning.evaluation import Tally, measures
 from wazuh_integration.sources.files import read_lines
 
-_OURS, _BASELINE, _LEVEL = "BiLSTM-Informer", "Baseline alone", "Level 7 and above"
-_AIT_FORMS, _ESTATE_FORMS = ("ait", "ait-quiet", "ait-early"), ("plain", "camouflaged")
-_SETTLE_DAYS = 7
-Tallies = dict[tuple[str, str], dict[str, Tally]]
+_LEVEL = "Level 7 and above"
+# The share of steps that must notify, and the most false notifications a day.
+_TARGETS = {
+    (OTHER_LABS, DEFAULT): (0.95, 1),
+    (OTHER_LABS, WITH_SIGMAHQ): (0.97, 1),
+    ("plain", DEFAULT): (0.97, 1.5),
+    ("camouflaged", DEFAULT): (0.97, 1.5),
+    ("ait", DEFAULT): (1, 1),
+}
+_COLUMNS = ("Steps", "Forwarded", "Notified", "False notifications a day", "Lines a day", "False-alarm rate")
 
 
-class _NoNetwork(Scorer):
-    """Knows no noise and ranks nothing, so whatever is not routine notifies."""
-
-    def __init__(self) -> None:
-        shipped = load_bundle()
-        super().__init__(Bundle(structs.replace(shipped.manifest, grounds={}), shipped.files))
-
-    def judge(self, windows, cases, threshold):
-        return [Score(0, 0, trusted=False)] * len(windows)
+class Result(NamedTuple):
+    ours: Tally
+    # Of a plain threshold on Wazuh's level.
+    by_level: Tally
+    contributions: Contributions
 
 
-def _run(folder: Path, scorer: Scorer, settle_days: int) -> tuple[Tally, Tally]:
-    """The pipeline's tally, and that of a plain threshold on Wazuh's level."""
-    labels, ours, by_level = Labels(folder), Tally(settle_days), Tally(settle_days)
-    for decision in decisions(read_lines([alerts_file(folder)]), Config(), scorer):
-        alert, label = decision.alert, labels.take(decision.alert.id)
-        ours.add_decision(decision, *label)
-        by_level.add(alert.time, alert.host.key, *label, alert.rule.level >= 7)
-    return ours, by_level
+Results = dict[Dataset, Result]
 
 
-def _one_fold(data: Path, estates: Path | None, forms: list[str], job: tuple[str, str]) -> Tallies:
+def _run(folds: Folds, variant: str, dataset: Dataset) -> Result:
     tune_interpreter()
-    network, left_out = job
-    scorer = _NoNetwork() if network == _BASELINE else Scorer(fold_model(data, left_out, network * (network != _OURS)))
-    runs = [(form, data / form / left_out, 0) for form in forms if form in _AIT_FORMS]
-    if estates and NETWORKS.index(left_out) < FOLDS:
-        held_out = estates / f"held-out-{third_of(left_out)}"
-        runs += [(form, each, _SETTLE_DAYS) for form in forms for each in sorted(held_out.glob(f"{form}-*"))]
-    tallies: Tallies = {}
-    for form, folder, settle_days in runs:
-        for method, tally in zip((network, _LEVEL), _run(folder, scorer, settle_days), strict=True):
-            tallies.setdefault((form, method), {})[f"{folder.parent.name}/{folder.name}"] = tally
-    return tallies
+    labels, lines = Labels(dataset.folder), read_lines([alerts_file(dataset.folder)])
+    result = Result(Tally(dataset.settle_days), Tally(dataset.settle_days), Contributions())
+    for decision in decisions(folds, VARIANTS[variant], dataset.left_out, lines):
+        alert, (label, step) = decision.alert, labels.take(decision.alert.id)
+        result.ours.add_decision(decision, label, step)
+        result.by_level.add(alert.time, alert.host.key, label, step, alert.rule.level >= 7)
+        counts = step not in UNLEARNABLE and (label != FALSE_ALARM or result.ours.days >= 0)
+        result.contributions.add(decision, label if counts else UNKNOWN, step)
+    return result
 
 
-def _row(name: str, tallies: dict[str, Tally]) -> list[str]:
-    m = measures(tallies, UNLEARNABLE)
-    told = [m["steps_notified"], f"{m['false_notifications_per_day']:.2f}", f"{m['list_lines_per_day']:.1f}"]
-    forwarded = [m["steps"], m["steps_surfaced"], f"{m['step_recall']:.3f}", f"{m['far']:.2%}"]
-    return [name, *forwarded, f"{m['false_episodes_per_day']:.2f}", *(["-"] * 3 if name == _LEVEL else told)]
+def _applies(variant: str, form: str) -> bool:
+    """Only the estates have texts, and logs that Sigma rules are written for."""
+    chosen = VARIANTS[variant]
+    return variant == DEFAULT or form in ESTATES or (form == "ait" and chosen.network != OURS)
+
+
+def _measures(results: Results, by_level: bool = False) -> dict:
+    tallies = {each.name: result.by_level if by_level else result.ours for each, result in results.items()}
+    return measures(tallies, UNLEARNABLE)
+
+
+def _row(name: str, results: Results) -> list[object]:
+    m = _measures(results, name == _LEVEL)
+    notified = f"{m['steps_notified']} ({m['steps_notified'] / m['steps']:.1%})"
+    told = [notified, f"{m['false_notifications_per_day']:.2f}", f"{m['list_lines_per_day']:.1f}"]
+    return [name, m["steps"], m["steps_surfaced"], *(["-"] * 3 if name == _LEVEL else told), f"{m['far']:.2%}"]
+
+
+def _steps(results: Results) -> list[tuple[str, bool]]:
+    """The name of each attack step in each dataset, and whether it notified."""
+    steps = [each for result in results.values() for each in result.ours.steps.items()]
+    return [(name, step.notified) for name, step in steps if name not in UNLEARNABLE]
+
+
+def _halves(name: str, results: Results) -> list[object]:
+    halves = [[told for step, told in _steps(results) if may_be_read(step) == read] for read in (True, False)]
+    return [name, *(f"{sum(half)} of {len(half)} ({sum(half) / len(half):.1%})" for half in halves)]
+
+
+def _target_rows(pooled: dict[str, dict[str, Results]]) -> Iterator[list[object]]:
+    for (form, variant), (share, most_false) in _TARGETS.items():
+        if results := pooled.get(form, {}).get(variant):
+            m = _measures(results)
+            met = m["steps_surfaced"] == m["steps"] and m["steps_notified"] >= share * m["steps"]
+            met &= m["false_notifications_per_day"] <= most_false
+            yield [form, *_row(variant, results)[:5], f"{share:.0%} at {most_false}", "yes" if met else "no"]
+
+
+def _print_form(form: str, by_variant: dict[str, Results]) -> None:
+    print(f"\n## {form}")
+    first = next(iter(by_variant.values()))
+    print_table(["Variant", *_COLUMNS], [*(_row(*each) for each in by_variant.items()), _row(_LEVEL, first)])
+    if form == OTHER_LABS:
+        print_table(
+            ["Notified", "The half that was read", "The other half"], (_halves(*each) for each in by_variant.items())
+        )
+    for variant in (DEFAULT, WITH_SIGMAHQ):
+        if results := by_variant.get(variant):
+            print(f"\n### {variant}")
+            print_table(["Dataset", *_COLUMNS], (_row(each.name, {each: result}) for each, result in results.items()))
+            contributions = [result.contributions for result in results.values()]
+            print_table(["Finding", *FINDING_COLUMNS], finding_rows(contributions))
+            print_table(["Excuse", *EXCUSE_COLUMNS], excuse_rows(contributions))
+            shown = (step for step, told in _steps(results) if not told and (form != OTHER_LABS or may_be_read(step)))
+            if missed := Counter(shown):
+                print_table(
+                    ["Not notified" + ", of the half that was read" * (form == OTHER_LABS), "Times"], missed.items()
+                )
 
 
 def main() -> None:
-    parser = arguments(__doc__, data=True)
-    parser.add_argument("--estates", type=Path, help="holds held-out-K/FORM-SEED, as docs/accuracy.md describes")
-    parser.add_argument("--forms", nargs="+", default=[*_AIT_FORMS, *_ESTATE_FORMS])
-    parser.add_argument("--networks", nargs="+", default=[_OURS, _BASELINE, "Logistic regression", "LSTM"])
+    parser = fold_arguments(__doc__)
+    parser.add_argument("--estates", type=Path, help="where the estates are kept; by default in the cache")
+    parser.add_argument("--forms", nargs="+", choices=FORMS, default=FORMS)
+    parser.add_argument("--variants", nargs="+", choices=list(VARIANTS), default=list(VARIANTS))
     options = parser.parse_args()
-    prepare(options.data, list(NETWORKS))
-    pooled: Tallies = {}
-    jobs = [(network, left_out) for network in options.networks for left_out in NETWORKS]
-    with ProcessPoolExecutor(2) as pool:
-        for result in pool.map(partial(_one_fold, options.data, options.estates, options.forms), jobs):
-            for key, tallies in result.items():
-                pooled.setdefault(key, {}).update(tallies)
-    columns = ["Steps", "Forwarded", "Step recall", "False-alarm rate", "False episodes a day"]
-    columns += ["Notified", "False notifications a day", "Lines a day"]
-    for form in dict.fromkeys(form for form, _ in pooled):
-        print_table([form, *columns], (_row(method, pooled[form, method]) for method in (*options.networks, _LEVEL)))
-        ours = pooled[form, options.networks[0]]
-        print_table(["Left out", *columns], (_row(name, {name: tally}) for name, tally in ours.items()))
-        print("Not notified:", [name for name, step in measures(ours)["by_step"].items() if not step["notified"]])
-    shipped = Scorer(load_bundle())
-    windows = {folder.name: _run(folder, shipped, 0)[0] for folder in sorted(options.data.glob("windows/*"))}
-    print_table(["Shipped model", *columns], (_row(name, {name: tally}) for name, tally in windows.items()))
+    folds = Folds(options.data, options.cache)
+    folds.prepare(options.jobs)
+    runs = [
+        (form, variant, dataset)
+        for form in options.forms
+        for dataset in datasets(folds, options.estates or options.cache / "estates", form)
+        for variant in options.variants
+        if _applies(variant, form)
+    ]
+    models = dict.fromkeys((dataset.left_out, VARIANTS[variant].network or OURS) for _, variant, dataset in runs)
+    pooled: dict[str, dict[str, Results]] = {}
+    with ProcessPoolExecutor(options.jobs) as pool:
+        list(pool.map(folds.model, *zip(*models, strict=True)))
+        results = pool.map(partial(_run, folds), *list(zip(*runs, strict=True))[1:])
+        for (form, variant, dataset), result in zip(runs, results, strict=True):
+            pooled.setdefault(form, {}).setdefault(variant, {})[dataset] = result
+    print(
+        "# Accuracy\n\nWritten by `python -m benchmarks.accuracy DATA`. docs/accuracy.md explains the sets and measures."
+    )
+    print_table(["Set", "Variant", *_COLUMNS[:4], "Target", "Met"], _target_rows(pooled))
+    for form, by_variant in pooled.items():
+        _print_form(form, by_variant)
 
 
 if __name__ == "__main__":

@@ -91,7 +91,7 @@ class Folds:
         if not path.exists():
             tune_interpreter()
             path.parent.mkdir(parents=True, exist_ok=True)
-            trace = read_trace(folder, _detections(self), self.text_model(third), UNLEARNABLE)
+            trace = read_trace(folder, community_detections(self), self.text_model(third), UNLEARNABLE)
             np.savez(path, **vars(examples_from(trace, window, name)))
         return Examples(**np.load(path))
 
@@ -107,9 +107,12 @@ class Folds:
     def prepare(self, jobs: int, window: int = COMPACT.window) -> None:
         """Fill the cache of windows, before several processes come to need it."""
         self.text_model(None)
-        _detections(self)
+        community_detections(self)
         with ProcessPoolExecutor(jobs) as pool:
-            list(pool.map(partial(self._training_examples, window), _networks(None)))
+            list(pool.map(partial(self._prepare_one, window), _networks(None)))
+
+    def _prepare_one(self, window: int, name: str) -> None:
+        self._training_examples(window, name)
 
     def trained(self, left_out: str | None, network: str = OURS, settings: Settings = COMPACT) -> Bundle:
         """The last synthetic site of most kinds validates, and the AIT network after the one that is left out."""
@@ -138,7 +141,8 @@ class Folds:
 
 
 @cache
-def _detections(folds: Folds) -> Detections:
+def community_detections(folds: Folds) -> Detections:
+    """Our own rules and SigmaHQ's."""
     return load([folds.sigma_rules], folds.cache / "sigma").detections
 
 

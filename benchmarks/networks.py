@@ -8,42 +8,43 @@ import numpy as np
 from matplotlib import pyplot
 from sklearn.metrics import average_precision_score, precision_recall_curve
 
-from benchmarks.folds import examples, fold_model, prepare, third_of
-from benchmarks.tables import PICTURES, arguments, print_table
+from benchmarks.datasets import datasets
+from benchmarks.folds import OURS, Folds, fold_arguments, third_of
+from benchmarks.tables import PICTURES, print_table
 from model.scorer import Scorer
 from model.training.examples import Examples
 
 _LEFT_OUT = "fox"
-_OURS = "BiLSTM-Informer"
-_COMPARED = (_OURS, "LSTM", "GRU", "LSTM-CNN", "Basic Informer", "Logistic regression")
+_COMPARED = (OURS, "LSTM", "GRU", "LSTM-CNN", "Basic Informer", "Logistic regression")
 _ABLATED = ("BiLSTM alone", "BiLSTM with feature attention", "BiLSTM-Informer without feature attention")
 
 
-def _held_out(data: Path, estates: Path) -> dict[str, Examples]:
-    folders = sorted((estates / f"held-out-{third_of(_LEFT_OUT)}").glob("*-0"))
-    spliced = Examples.join([examples(folder.name, folder) for folder in folders])
+def _held_out(folds: Folds, estates: Path) -> dict[str, Examples]:
+    folders = [datasets(folds, estates, form)[0].folder for form in ("plain", "camouflaged")]
+    spliced = Examples.join([folds.examples(folder.name, folder, third_of(_LEFT_OUT)) for folder in folders])
     return {
-        "AIT": examples(_LEFT_OUT, data / "ait" / _LEFT_OUT),
+        "AIT": folds.examples(_LEFT_OUT, folds.thinned(_LEFT_OUT), None),
         # The baseline settles what is routine, so the network's task is to rank the rest.
         "Estates": spliced.take(~np.char.endswith(spliced.kind, " routine")),
     }
 
 
-def _scored(data: Path, held: dict[str, Examples], name: str) -> tuple[int, dict[str, list[float]]]:
-    bundle = fold_model(data, _LEFT_OUT, name * (name != _OURS))
+def _scored(folds: Folds, held: dict[str, Examples], name: str) -> tuple[int, dict[str, list[float]]]:
+    bundle = folds.model(_LEFT_OUT, name)
     scorer = Scorer(bundle, "cpu")
     steps = {part: np.pad(each.windows, ((0, 0), (0, 0), (0, 1))) for part, each in held.items()}
     return bundle.manifest.data["parameters"], {part: scorer.scores(list(map(bytes, steps[part]))) for part in held}
 
 
 def main() -> None:
-    parser = arguments(__doc__, data=True)
-    parser.add_argument("estates", type=Path, help="holds held-out-K/FORM-SEED, as docs/accuracy.md describes")
+    parser = fold_arguments(__doc__)
+    parser.add_argument("--estates", type=Path, help="where the estates are kept; by default in the cache")
     options = parser.parse_args()
-    prepare(options.data, [_LEFT_OUT])
-    held, names = _held_out(options.data, options.estates), _COMPARED + _ABLATED
-    with ProcessPoolExecutor(2) as pool:
-        runs = dict(zip(names, pool.map(partial(_scored, options.data, held), names), strict=True))
+    folds = Folds(options.data, options.cache)
+    folds.prepare(options.jobs)
+    held, names = _held_out(folds, options.estates or options.cache / "estates"), _COMPARED + _ABLATED
+    with ProcessPoolExecutor(options.jobs) as pool:
+        runs = dict(zip(names, pool.map(partial(_scored, folds, held), names), strict=True))
     print_table(
         ["Network", "Parameters", *(f"Average precision, {part}" for part in held)],
         (
