@@ -51,7 +51,7 @@ def test_new_and_removed_files_are_taken_up_without_holding_up_the_caller(site, 
     assert "2 from `sigma`" in caplog.text
     (site.folder / "a.yml").unlink()
     site.run_until(lambda: site.titles() == ["B"])
-    assert site.bench.store.value("SELECT count(*) FROM audit WHERE event = 'Sigma rules changed'") == 3
+    assert site.bench.store.value("SELECT count(*) FROM audit WHERE what = 'Sigma rules changed'") == 3
     assert not site.messages
 
 
