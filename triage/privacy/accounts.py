@@ -52,9 +52,8 @@ def is_staff(alert: Alert, name: str, known: Known) -> bool:
             return True
         return is_known_account(name, known) or (name.lower() == alert.account.lower() and is_staff_actor(alert, known))
     if event.family in (Family.CLOUD, Family.CONTAINER):
-        only_staff = facts.system_account and facts.standing is Standing.USUAL and "@" not in alert.account
-        in_iam = facts.service in ("iam.amazonaws.com", "sts.amazonaws.com") and facts.standing is Standing.VOUCHED
-        return only_staff or in_iam or is_known_account(name, known)
+        has_only_staff = facts.service in ("iam.amazonaws.com", "sts.amazonaws.com") or "github" in alert.rule.groups
+        return has_only_staff or is_known_account(name, known)
     return False
 
 

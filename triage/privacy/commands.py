@@ -60,8 +60,8 @@ _FURTHER_SECRET_SWITCHES = {"sqlcmd": "z", "osql": "z", "psexec": "r"}
 _ACCOUNT_SWITCHES = ("u", "ru", "user", "username")
 _HOST_SWITCHES = ("node", "computer", "computername", "server", "host", "dc", "target")
 _BEFORE_A_PORT = re.compile(r"(?:--?|/)?(?:[dsl]|local|remote|listen|connect)?port", re.IGNORECASE)
-# What these print is often piped into a prompt for a password.
-_PRINTERS = ("echo", "printf", "write-output", "write-host", "yes")
+# What these write often goes into a prompt for a password, or into a file that holds one.
+_PRINTERS = ("echo", "printf", "write-output", "write-host", "set-content", "add-content", "yes")
 _REST_OF_A_VALUE = re.compile(r"\S*")
 
 
@@ -158,7 +158,9 @@ class _Reader:
                 or (sign == "=" and self._previous.startswith("$") and self._trust is not _Trust.NOTHING)
             ):
                 self._start_a_statement()
-        self._expects_a_secret |= "<<<" in gap
+        if "<<" in gap:
+            # What follows is the tool's input.
+            self._trust = _Trust.NOTHING
 
     def _is_secret(self, text: str, gap: str) -> bool:
         if not self._expects_a_secret:
@@ -206,12 +208,14 @@ class _Reader:
             if self._trust is _Trust.LAUNCHER or (gap.endswith(("'", '"')) and self._trust is _Trust.WORDS):
                 # It may be the name of a program, whose switches are unknown.
                 self._tool, self._trust = text, _Trust.VERBS
-        self._in_verbs = bool(program) or (self._in_verbs and shown == text and _is_listed(text.lower()))
+        name = re.split(r"[\\/]", text)[-1].lower()
+        # A script, or a program that is not well known, may take a password as its first argument.
+        self._in_verbs = bool(program or self._in_verbs) and shown != MASK and _is_listed(name.removesuffix(".exe"))
         # A file such as /etc/passwd, or a verb such as sekurlsa::logonpasswords, announces no password.
-        is_a_file = not program and text[0] != "$" and _ABSOLUTE.match(text)
-        if _ABOUT_A_SECRET.search(re.split(r"[\\/]", text)[-1].rstrip(":")) and not (is_a_file or "::" in text):
+        is_a_file = not program and re.search(r".[\\/]", text)
+        if _ABOUT_A_SECRET.search(name.rstrip(":")) and not (is_a_file or "::" in text):
             self._trust, self._expects_a_secret = _Trust.NOTHING, after.startswith("=")
-        elif self._tool in ("net", "net1") and text.lower() in ("user", "use"):
+        elif text.lower() in ("user", "use") and self._trust is _Trust.SERVICES:
             # In `net user NAME PASSWORD` and `net use SHARE PASSWORD`, no switch announces the password.
             self._trust = _Trust.NOTHING
         self._switch = ""
@@ -340,7 +344,8 @@ class _Reader:
             return _is_known(text)
         if self._tool in ("net", "net1") and self._previous.lower() == "user":
             return is_known_account(text, self._context.known)
-        if self._trust is _Trust.NOTHING or _is_piped_on(gap, after) or ("=" in gap and not self._was_shown):
+        is_a_variables_value = "=" in gap and (not self._was_shown or self._trust is _Trust.LAUNCHER)
+        if self._trust is _Trust.NOTHING or _is_piped_on(gap, after) or is_a_variables_value:
             return False
         if self._trust is _Trust.SERVICES:
             return _is_known(text) or _names_a_service(text)

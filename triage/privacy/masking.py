@@ -219,5 +219,6 @@ class _Description:
 def _redact_location(text: str) -> str:
     if "://" in text or (text.startswith("/") and "?" in text):
         return redact_url(text)
-    shown = redact_path(text) if _PATH_START.match(text) else MASK
+    # `/pass:a/b` is a switch with its value.
+    shown = redact_path(text) if _PATH_START.match(text) and not re.match(r"/\w+:", text) else MASK
     return MASK if shown.strip("/\\") == MASK else shown

@@ -22,11 +22,10 @@ class Leeway(Enum):
     """What a name may hold besides everyday words."""
 
     NOTHING = 0
-    # One word that nobody is called, such as `smrs` or `scvhost`. Whoever saves a file chooses its name.
+    # One word that nobody is called, such as `smrs` or `scvhost`. For what any user can name.
     ONE_WORD_THAT_IS_NO_NAME = 1
-    # What is named after a person mostly has a capital, a second name or a number.
-    ONE_LOWER_CASE_WORD = 2
-    ONE_WORD = 3
+    # Any one word, where only an administrator or a vendor chooses the name.
+    ONE_WORD = 2
 
 
 def redact_name(name: str, leeway: Leeway, people: Set[str] = frozenset()) -> str:
@@ -81,7 +80,7 @@ def _is_allowed(text: str, word: Word, leeway: Leeway) -> bool:
         return False
     if leeway is Leeway.ONE_WORD_THAT_IS_NO_NAME:
         return len(written) >= 3 and not re.search("[aeiouy]", word.folded)
-    return leeway is Leeway.ONE_WORD or (leeway is Leeway.ONE_LOWER_CASE_WORD and written.islower())
+    return leeway is Leeway.ONE_WORD
 
 
 def shown_country(country: str) -> str:

@@ -22,8 +22,8 @@ _MALWARE_NAME = re.compile(
     r"(?:w32|win32|win64|msil|linux|osx|macos)[./][\w./!-]{1,48}",
     re.IGNORECASE | re.ASCII,
 )
-# A year of birth or a record number.
-_NAME_AND_NUMBER = re.compile(r"\d{4}|\d\d[._-]\d\d[._-]\d\d")
+# A year, a date or a record number, or two words as they stand in a full name.
+_LIKE_A_RECORD = re.compile(r"[ _,^]|\d{4}|\d\d[._-]\d\d[._-]\d\d")
 # Such as "22", "22/tcp" or "tcp 0.0.0.0:22".
 _PORT = r"(?:(?:tcp|udp)6?[ /:](?:[\da-f.:*\[\]]{1,47}:)?)?\d{1,5}(?:/(?:tcp|udp))?"
 _MAIL_ADDRESS = re.compile(r"[\w.+-]{1,64}@[\w.-]{1,128}")
@@ -56,17 +56,17 @@ def program_name(name: str, path: str, people: Set[str], built_as: str = "") -> 
     start = path.lower().find(name)
     if start < 0:
         return redact_name(name, Leeway.NOTHING)
-    is_installed = is_system_place(path[:start].lstrip('"')) and not _NAME_AND_NUMBER.search(name)
-    if is_installed or name == built_as.lower():
+    is_installed = is_system_place(path[:start].lstrip('"'))
+    if name == built_as.lower() or (is_installed and not _LIKE_A_RECORD.search(name)):
         return name
-    written = path[start : start + len(name)]
-    return redact_name(written, Leeway.ONE_WORD_THAT_IS_NO_NAME, people).lower()
+    leeway = Leeway.ONE_WORD if is_installed else Leeway.ONE_WORD_THAT_IS_NO_NAME
+    return redact_name(path[start : start + len(name)], leeway, people).lower()
 
 
 def service_name(name: str, people: Set[str]) -> str:
     """A scheduled task's name starts with a backslash. Any user can make one, so it gets less leeway."""
     is_users_task = name.startswith("\\") and not name.lstrip("\\").lower().startswith("microsoft\\")
-    return redact_name(name, Leeway.ONE_LOWER_CASE_WORD if is_users_task else Leeway.ONE_WORD, people)
+    return redact_name(name, Leeway.ONE_WORD_THAT_IS_NO_NAME if is_users_task else Leeway.ONE_WORD, people)
 
 
 def _is_from_a_detector(alert: Alert) -> bool:
@@ -129,7 +129,7 @@ def object_name(alert: Alert, context: Context) -> str:
         return name
     if kind is ObjectKind.GROUP and event.family is Family.CLOUD:
         # Any user of a cloud service can make a team, and name it after a patient.
-        return redact_name(name, Leeway.ONE_LOWER_CASE_WORD, people)
+        return redact_name(name, Leeway.ONE_WORD_THAT_IS_NO_NAME, people)
     if kind in (ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.PROCESS) or "/" in name or "\\" in name:
         return redact_path(name, context)
     if kind is ObjectKind.SETTING:

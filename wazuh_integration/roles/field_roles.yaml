@@ -170,9 +170,11 @@ sources:
         logon: no
         actor: [targetUserName, accountName]
         error: [status]
+      - name: the network policy server also lets guests onto the Wi-Fi
+        where: {data.win.system.eventID: [6272, 6275, 6276, 6277, 6278, 6279, 6280]}
+        accounts: mixed
       - name: network policy server
         where: {data.win.system.eventID: [6272, 6278]}
-        accounts: mixed
         logon: yes
         outcome: success
         origin: [callingStationID]
@@ -355,7 +357,7 @@ sources:
     has: [aws.source, aws.eventName, aws.log_info]
     under: [aws]
     family: cloud
-    accounts: staff
+    accounts: mixed
     tenant: ["AWS {aws_account_id}", "AWS {recipientAccountId}", "AWS {accountId}", "AWS {account_id}",
              "AWS {finding.AwsAccountId}", =AWS]
     actor: [userIdentity.userName, userIdentity.sessionContext.sessionIssuer.userName, userIdentity.arn, userIdentity.invokedBy,
@@ -397,9 +399,11 @@ sources:
       - name: an application's users, who may be patients
         where: {userIdentity.type: [WebIdentityUser, SAMLUser, FederatedUser, Unknown, Directory]}
         accounts: mixed
-      - name: a server access log names the session, which an application may name after its user
-        has: [requester]
+      - where: {resource.accessKeyDetails.userType: [WebIdentityUser, SAMLUser, FederatedUser, Unknown, Directory]}
         accounts: mixed
+      - name: a user, role or service, unlike the name of a session, which an application may take from its user
+        has: [userIdentity.userName, userIdentity.sessionContext, userIdentity.arn, userIdentity.invokedBy, resource]
+        accounts: staff
       - name: only an administrator makes these users
         where: {userIdentity.type: [IAMUser]}
         vouched: yes
@@ -500,6 +504,9 @@ sources:
         where: {UserType: [2]}
         accounts: staff
         staff_domain: [UserId]
+      - name: the portal on which recipients read encrypted mail
+        where: {RecordType: [154]}
+        outsider: [=yes]
       - name: guests have no mailbox
         where: {Workload: [Exchange], UserType: [0]}
         staff_domain: [MailboxOwnerUPN, UserId]
@@ -627,6 +634,9 @@ sources:
       - name: a guest, or a member of another tenant
         where: {crossTenantAccessType: [b2bCollaboration, b2bDirectConnect, passthrough, serviceProvider, microsoftSupport]}
         outsider: [=yes]
+      - name: the customers of a portal
+        where: {loggedByService: [B2C]}
+        outsider: [=yes]
       - where: {userType: [guest]}
         outsider: [=yes]
       - where: {userType: [member]}
@@ -636,8 +646,8 @@ sources:
       - name: an application
         has: [initiatedBy.app.displayName, servicePrincipalName]
         accounts: staff
-      - name: only administrators manage roles, policies, resources and keys
-        where: {category: [RoleManagement, Policy, DirectoryManagement, Administrative, AuditEvent]}
+      - name: only administrators manage roles, resources and keys
+        where: {category: [RoleManagement, DirectoryManagement, Administrative, AuditEvent]}
         vouched: yes
       - has: [OperationNameValue, operationName.value]
         vouched: yes
@@ -761,7 +771,7 @@ sources:
       debugContext.debugData.logOnlySecurityData: *okta_risk
       debugContext.debugData.threatDetections: ['(?P<risk>HIGH)', '(?P<risk>MEDIUM)']
       outcome.reason: ['(?i)(?P<warning>phishing attempt)']
-      eventType: ['^(?P<administrator>(?:system|policy|zone|application|group)\.(?:\w+\.)*(?:create|update|delete|activate|deactivate|add|remove|revoke)|user\.account\.privilege\.\w+|user\.session\.access_admin_app)$']
+      eventType: ['^(?P<administrator>(?:system|policy|zone|application\.lifecycle|group)\.(?:\w+\.)*(?:create|update|delete|activate|deactivate|add|remove|revoke)|user\.account\.privilege\.\w+|user\.session\.access_admin_app)$']
     variants:
       - where: {debugContext.debugData.threatSuspected: ["true"]}
         warning: [=threat suspected]
@@ -984,6 +994,9 @@ sources:
     object: {url: [url_filename], setting: [configuration_path]}
     labels: [type, threat_content_type, content_type, content_threat_type]
     variants:
+      - name: the captive portal logs its guests here too
+        where: {event_id: [auth-success]}
+        accounts: mixed
       - where: {type: [SYSTEM, CONFIG, GLOBALPROTECT, HIPMATCH]}
         accounts: staff
       - groups: [globalprotect]
@@ -1171,6 +1184,9 @@ sources:
     variants:
       - where: {type: [USER_LOGIN, USER_AUTH]}
         logon: yes
+      - name: the name may be one that was only typed
+        where: {res: [failed]}
+        accounts: mixed
       - name: the file of an execution is the program itself
         has: [execve]
         object: {process: [exe]}

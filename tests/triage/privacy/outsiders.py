@@ -118,6 +118,11 @@ def with_an_outsider(address):
         "Windows logon": _windows(4624, targetUserName=address),
         "Windows credentials": _windows(4648, subjectUserName="mhuber", targetUserName=address),
         "Windows typed name": _windows(4648, subjectUserName="PC1$", targetUserName=name),
+        "Windows lockout on the Wi-Fi": _windows(6279, subjectUserName=name),
+        "auditd": _log("audit", audit={"type": "USER_ERR", "acct": name, "res": "failed"}),
+        "encrypted mail's reader": _microsoft(UserId=address, UserType="0", Workload="Exchange", RecordType="154"),
+        "AWS session's name": _aws(principalId=f"AROA:{name}"),
+        "Okta self-service": _okta("application.user_membership.add", address),
         "unknown vendor": _log("local", user={"email": address}),
     }
 

@@ -106,6 +106,13 @@ schtasks /create /tn a /tr "synctool -k {}"
 username admin secret 0 {}
 snmp-server community {} rw
 tacacs-server key {}
+docker run -e ADMIN={} app
+netsh ras set user a {}
+bitsadmin /setcredentials job server ntlm admin {}
+cscript join.vbs admin {}
+bash install.sh {}
+Set-Content pw.txt {}
+cat <<EOF {} EOF
 """.strip().splitlines()
 
 _JOINERS = ("_", "-", ".", "", "!", "@", "#", "/", ":", "+")

@@ -74,9 +74,9 @@ def test_a_url_shows_no_account_or_query():
     [
         ("Rubeus.exe", Leeway.NOTHING, "Rubeus.exe"),
         ("smrs.exe", Leeway.NOTHING, "[withheld].exe"),
-        ("smrs.exe", Leeway.ONE_LOWER_CASE_WORD, "smrs.exe"),
-        ("Zorvek.exe", Leeway.ONE_LOWER_CASE_WORD, "[withheld].exe"),
-        ("jubwix_zorvek.exe", Leeway.ONE_LOWER_CASE_WORD, "[withheld].exe"),
+        ("smrs.exe", Leeway.ONE_WORD_THAT_IS_NO_NAME, "smrs.exe"),
+        ("zorvek.exe", Leeway.ONE_WORD_THAT_IS_NO_NAME, "[withheld].exe"),
+        ("jubwix_zorvek.exe", Leeway.ONE_WORD_THAT_IS_NO_NAME, "[withheld].exe"),
         ("AcmeUpdater", Leeway.ONE_WORD, "AcmeUpdater"),
         ("Export Grace Page", Leeway.ONE_WORD, "Export [withheld]"),
         ("Export Will Power", Leeway.ONE_WORD, "Export [withheld]"),
