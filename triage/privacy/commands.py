@@ -210,7 +210,8 @@ class _Reader:
                 self._tool, self._trust = text, _Trust.VERBS
         name = re.split(r"[\\/]", text)[-1].lower()
         # A script, or a program that is not well known, may take a password as its first argument.
-        self._in_verbs = bool(program or self._in_verbs) and shown != MASK and _is_listed(name.removesuffix(".exe"))
+        is_a_verb = self._in_verbs and name == text.lower()
+        self._in_verbs = bool(program or is_a_verb) and shown != MASK and _is_listed(name.removesuffix(".exe"))
         # A file such as /etc/passwd, or a verb such as sekurlsa::logonpasswords, announces no password.
         is_a_file = not program and re.search(r".[\\/]", text)
         if _ABOUT_A_SECRET.search(name.rstrip(":")) and not (is_a_file or "::" in text):
