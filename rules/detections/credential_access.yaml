@@ -65,7 +65,7 @@ detection:
   dumps:
     CallTrace|contains: [dbgcore.dll, dbghelp.dll]
   script_or_dumper:
-    SourceImage|re|i: '\\(rundll32|regsvr32|mshta|[wc]script|msbuild|installutil|procdump\w*|winword|excel|python\w*)\.exe$'
+    SourceImage|re|i: '\\(rundll32|regsvr32|mshta|wscript|msbuild|installutil|procdump\w*|winword|excel)\.exe$'
   public_folder:
     SourceImage|re|i: '\\(users\\public|perflogs|windows\\tasks)\\'
   crash_report:
@@ -86,7 +86,11 @@ detection:
     Operation: ['10', '4656', '4663']
   program_user_folder:
     Program|re|expand: '%user_folder%|/%windows_shell%$|/%lolbin%$|/taskmgr$|/users/'
-  condition: object_lsass_exe and event_4656 and program_user_folder
+  findstr_find:
+    Command|re|expand: '\b(findstr|find|get-process|gps|tasklist|pslist)%then%\blsass\b'
+  condition:
+    - object_lsass_exe and event_4656 and program_user_folder
+    - findstr_find
 ---
 title: Thread started in LSASS
 id: thread-started-in-lsass
@@ -211,7 +215,7 @@ detection:
   event_4662:
     Operation: '4662'
   object_f6ad_c07:
-    Object|re: '\b(1131f6ad-9c07-11d1|1131f6aa-9c07-11d1|89e95b76-444d-4c62|replicating directory changes all)\b'
+    Object|re: '\b(1131f6ad-9c07-11d1|replicating directory changes all)\b'
   account_msol:
     Account|re: '^(.*\$|(.*\\)?(msol|aad|sync|adsync)_.*|(.*\\)?system)$'
   condition: event_4662 and object_f6ad_c07 and not account_msol
@@ -230,23 +234,45 @@ detection:
       - ' -rights dcsync\b'
   condition: selection
 ---
-title: Computer's password set by an anonymous logon
-id: computer-password-set-by-an-anonymous-logon
+# Every computer renews its password through Netlogon, which can be logged as anonymous. A domain controller does so
+# with another one, so only a change to the account of the very host that logs it is sure to be odd.
+title: Domain controller's own account changed anonymously
+id: domain-controller-own-account-changed-anonymously
 level: high
-says: changed a computer account anonymously, as Zerologon does
-next_step: If this is a domain controller, treat the domain as taken, and restore the account's password.
+says: changed a domain controller's own account anonymously, as Zerologon does
+next_step: Treat the domain as taken. Find the source in the logons, and restore the account's password.
 tags: [attack.privilege-escalation, attack.t1068, attack.t1210]
-logsource: {product: windows, service: security}
+logsource: {product: wazuh-triage}
 detection:
-  anonymous_change:
-    EventID: [4742, 4724]
-    TargetUserName|endswith: $
-  anonymous:
-    - SubjectUserSid: S-1-5-7
-    - SubjectUserName: ANONYMOUS LOGON
-  password_kept:
-    PasswordLastSet: '-'
-  condition: anonymous_change and anonymous and not password_kept
+  event_4742:
+    Operation: ['4742', '4724']
+  account_anonym:
+    Account|re: '^anonym.*$'
+  ishost_yes:
+    ObjectIsHost: 'yes'
+  condition: event_4742 and account_anonym and ishost_yes
+---
+title: Account changed or replicated by an odd caller
+id: account-changed-or-replicated-by-an-odd-caller
+level: medium
+says: changed an account anonymously or replicated the directory
+next_step: Find the source in the logons just before. If it is no known server, isolate it.
+tags: [attack.privilege-escalation, attack.t1068, attack.t1003.006]
+logsource: {product: wazuh-triage}
+detection:
+  event_4742:
+    Operation: ['4742', '4724', '4738']
+  account_anonym:
+    Account|re: '^anonym.*$'
+  event_4662:
+    Operation: '4662'
+  object_f6aa_c07:
+    Object|re: '\b(1131f6aa-9c07-11d1|89e95b76-444d-4c62|9923a32a-3607-11d2)\b'
+  account_msol:
+    Account|re: '^(.*\$|(.*\\)?(msol|aad|sync|adsync)_.*|(.*\\)?system)$'
+  condition:
+    - event_4742 and account_anonym
+    - event_4662 and object_f6aa_c07 and not account_msol
 ---
 title: Netlogon refused or allowed a weak channel
 id: netlogon-refused-or-allowed-a-weak-channel
@@ -453,9 +479,13 @@ detection:
       - '\breg query%then%(defaultpassword|putty/sessions|winvnc|realvnc|tightvnc|/winscp)\b'
       - '\b((findstr%then% /si?|grep -\w*r\w*|select-string)%then% \S*passw\w*|aspnet_regiis%then% -pdf?)\b'
       - '\b(ms-mcs-admpwd|security (dump-keychain|find-\w+-password))\b'
+      - '\b(chrome|msedge|brave)%then% --remote-debugging-port\b'
+      - '\b((dir|get-childitem|gci)%then%/microsoft/(credentials|protect|vault)|(cat|grep)%then%/\.\w*_history)\b'
+      - '\b(find|cat|cp)%then%(msal_token_cache|accesstokens\.json|access_tokens\.db|credentials\.db|\.gnupg|/serviceaccount/token)\b'
       - '\b(reg query%then% /f \S*(pass|pwd)\w*|appcmd%then% (/text:\S*password|list apppool%then% /text:\*))'
       - '\b(type|cat|get-content|copy)%then%(unattend\.xml|consolehost_history\.txt|\.aws/credentials|\.git-credentials|/id_(rsa|ed25519|ecdsa)%end%)'
       - '\b(find|dir|locate|get-childitem|gci)%then%(id_rsa|\.kdbx|\.pfx|\.ppk|\.netrc|credentials)%end%'
+      - '\b(copy|xcopy|robocopy|cp|copy-item)%then%(/firefox/profiles|/user data/default)/?%end%'
       - '\[credentials\]'
       - '/iam/security-credentials\b'
   condition: selection
@@ -543,9 +573,37 @@ next_step: Ask whether a backup explains it. If not, check which locked files we
 tags: [attack.credential-access, attack.t1003.003, attack.t1006]
 logsource: {product: wazuh-triage}
 detection:
-  selection:
+  by_command:
     Command|re|expand:
       - '\b(vssadmin create shadow|shadowcopy call create|win32_shadowcopy\)?\.create|diskshadow [/-]s)\b'
       - '\b(esentutl%then% [/-]vss|ntdsutil%then% snapshot)\b'
-      - '\bmklink%then%harddiskvolumeshadowcopy\d*'
-  condition: selection
+      - '\b(mklink%then%harddiskvolumeshadowcopy\d*|filestream\W+//\./[a-z]:)'
+  program_ntdsutil:
+    ProgramName: [ntdsutil, diskshadow, dsdbutil]
+  parent:
+    Parent|re: '.'
+  condition:
+    - by_command
+    - program_ntdsutil and parent
+---
+title: Logon forced or passwords tried by a command
+id: logon-forced-or-passwords-tried-by-a-command
+level: medium
+says: forced a logon or tried passwords from a script
+next_step: Confirm it with the account's owner. If it was not them, isolate the host.
+tags: [attack.credential-access, attack.t1187, attack.t1110.003]
+logsource: {product: wazuh-triage}
+detection:
+  rpcping_ntlm:
+    Command|re|expand:
+      - '\brpcping%then% [/-]u ntlm\b'
+      - '\b(davsetcookie \S+ http://\d+\.\d+\.\d+\.\d+\S*|for\b.*\bnet use%then%ipc\$%then% /u(ser)?:)'
+  event_5145:
+    Operation: '5145'
+  object_ipc_spoolss:
+    Object|re: '\bipc\$/(spoolss|netdfs|fssagentrpc)$'
+  account_anonym:
+    Account|re: '^anonym.*$'
+  condition:
+    - rpcping_ntlm
+    - event_5145 and object_ipc_spoolss and account_anonym

@@ -24,10 +24,7 @@ detection:
   raw:
     RawCommand|re:
       - '(\d{2,3}[,] ?){12}.*\[char\]|\[char\[\]\] ?\(? ?(\d{2,3}[,] ?){8}'
-      - '(["\x27][a-z.(-]{1,5}["\x27] ?\+ ?){4}|\[-1\.\. ?-'
-      - ' -bxor\b'
-      - '\[array\]::reverse\b'
-      - '\brighttoleft\b'
+      - '(["\x27][a-z.(-]{1,5}["\x27] ?\+ ?){4}'
       - '\bsecurestringto(bstr|globalalloc\w+)[^;]*-ke?y?[ ]'
   condition:
     - by_raw
@@ -68,15 +65,15 @@ detection:
       - '\b(base64 (-d|--decode)|xxd -r( -p)?|openssl (enc )?-?base64 -d)[^;|&]*\| ?(sudo )?(\S*/)?(%unix_shell%|%interpreter%)%end%'
       - '\b(exec|eval)\([^;]*(b64decode|base64_decode|gzinflate|fromhex)\('
   ansible_2:
-    Command|re: '\b(ansible\w*|ansiballz\w*)\b'
+    Command|re|expand: '\b(ansible\w*|ansiballz\w*|(grep|sed)%then%\beval)\b'
   condition:
     - iex_invoke and not ansible
     - base64_decode and not ansible_2
 ---
-title: Hidden and encoded PowerShell
-id: hidden-and-encoded-powershell
+title: Hidden and encoded command
+id: hidden-and-encoded-command
 level: medium
-says: ran an encoded PowerShell command in a hidden window
+says: ran a command that is encoded and hidden
 next_step: Read the decoded command and check what started it. If nobody explains it, isolate the host.
 tags: [attack.defense-evasion, attack.t1027, attack.t1564.003]
 logsource: {product: wazuh-triage}
@@ -85,7 +82,20 @@ detection:
     RawCommand|re: '\b(powershell|pwsh)\b.* [/-]e[a-z]* ["\x27]?[a-z0-9+/]{16}'
   hidden_hid:
     Command|re: ' -w\w* (hidden|hid|h|1)\b'
-  condition: raw_powershell_pwsh and hidden_hid
+  iex:
+    Command|re: '\b(iex|invoke-expression)\b'
+  bxor:
+    Command|re:
+      - ' -bxor\b'
+      - '\[array\]::reverse\b'
+      - '\brighttoleft\b'
+      - '\[-1\.\. ?-'
+  raw:
+    RawCommand|re: '\[char\[\]\] ?\(? ?(\d{2,3}[,] ?){6}|%\w+:~-?\d+[,]1%[a-z]'
+  condition:
+    - raw_powershell_pwsh and hidden_hid
+    - iex and bxor
+    - raw
 ---
 title: Script run from the registry, a variable or a stream
 id: script-run-from-the-registry-a-variable-or-a-stream
@@ -188,9 +198,10 @@ detection:
   rundll32_regsvr32:
     Command|re|expand:
       - '\b(rundll32|regsvr32)( [/-]\w+)* \S+\.(txt|png|jpe?g|gif|log|pdf|docx?|mp[34])([ ,]|$)'
-      - '\b(odbcconf%then%\{regsvr \S*%user_folder%|wuauclt%then% /updatedeploymentprovider \S*%user_folder%)'
+      - '\bodbcconf%then%\{regsvr \S*%user_folder%'
+      - '\bwuauclt%then% /updatedeploymentprovider \S*(%user_folder%|/programdata/|/users/)'
       - '\binstallutil%then% /logtoconsole=false /u \S*%user_folder%'
-      - '\b(rundll32|regsvr32)( [/-]\w+)* \S*(%drop_folder%|davwwwroot/|@ssl/)[^ /]+\.(dll|dat|bin|ocx)\b'
+      - '\b(rundll32|regsvr32)( [/-]\w+)* \S*(%drop_folder%|davwwwroot/|@ssl/)\S*\.(dll|dat|bin|ocx)\b'
       - '\bmavinject(32|64)? \d+ /injectrunning\b'
   parent_appvclient:
     ParentName: appvclient
@@ -209,9 +220,9 @@ detection:
       - '\brundll32%then%\b(shellexec_rundll\w*|launchinfsection\w*|registerocx|routethecall|launchapplication|openurla?|fileprotocolhandler|installhinfsection|installscreensaver|setupinfobjectinstallaction)\b'
       - '\b(rundll32 -sta|(installutil|regasm|regsvcs)%then% [/-]u|msbuild%then%\.(xml|txt|tmp))\b'
       - '\b(pcalua%then% -a|odbcconf%then%(regsvr|\.rsp)|scriptrunner -appvscript)\b'
-      - '\b(conhost (--headless )?(cmd|powershell|calc|\S+\.bat)|wlrmdr%then% -u|diskshadow%then%\.txt)\b'
+      - '\b(conhost (--headless )?(cmd|powershell|calc|\S+\.bat)|wlrmdr%then% -a 11|diskshadow%then%\.txt)\b'
       - '\b(tracker /d|dnscmd%then%/serverlevelplugindll|netsh add helper|pubprn\.vbs|manage-bde\.wsf)\b'
-      - '\b(winrm\.vbs%then%format:pretty|cl_(invocation|loadassembly|mutexverifiers)\.ps1|verclsid%then% /c)\b'
+      - '\b(winrm\.vbs%then%format:pretty|cl_(invocation|loadassembly|mutexverifiers)\.ps1)\b'
       - '\b(ssh%then%(proxy|local)command=?(cmd|powershell)|cmd%then%/\.\./\.\./\S*system32|hh \S+\.chm)\b'
       - '\bregister-cimprovider -path\b'
       - '\brundll32%then%[ ,]#\d+'
@@ -224,9 +235,21 @@ detection:
        bginfo, ttdinject, appvlp, runscripthelper, sqltoolsps, jsc, ilasm]
   parent:
     Parent|re: '.'
+  msxsl_infdefaultinstall:
+    Command|re|expand:
+      - '%start%(msxsl|infdefaultinstall|cmstp|mavinject) \S+|%start%cmd( /\w)* ?< ?\S+'
+      - '%start%gpscript /(logon|startup)\b'
+      - '\b(wuauclt%then% /updatedeploymentprovider \S*/\S*|(cor_profiler_path|dotnet_startup_hooks) ?=)'
+      - '\breflection\.assembly\]::load\('
+      - '\b((control|control_rundll) \w:/(\S*/)?[^/ ]+\.(cpl|dll)|hh -decompile)\b'
+  control_control_rundll:
+    Command|re:
+      - '\b(control|control_rundll) \w:/windows/sys\w+/'
+      - '\b(wuaueng\.dll|updatedeploymentprovider\.dll)\b'
   condition:
     - by_command
     - program_mshta and parent
+    - msxsl_infdefaultinstall and not control_control_rundll
 ---
 title: Trusted program started as an empty shell
 id: trusted-program-started-as-an-empty-shell
@@ -386,9 +409,10 @@ detection:
       - '\b(historysavestyle savenothing|(%erase%|ln -\w+ /dev/null)%then%(_history|historysavepath))\b'
       - '\b(fsutil usn deletejournal|%erase%%then%/inetpub/logs)\b'
       - '\b(reg delete%then%(runmru|terminal server client)|ping%then%&&? ?del /\w|chattr \+i)\b'
-      - '> ?\S*_history\b'
-      - '\b(%erase%%then%/prefetch/|touch%then% -[amc]*[rtd] |sed -i%then%/var/log/)'
-      - '\.(creation|lastwrite)time(utc)? ?= ?\S'
+      - '\b(addtohistoryhandler \{ ?return \$false|timestomp)\b'
+      - '(> ?\S*_history|> ?/var/(spool/)?mail/\w+)\b'
+      - '\b(%erase%%then%/prefetch/|touch%then% -[amc]*[rtd] |sed -i%then%/var/log/|dd%then% of=/var/log/\S+)'
+      - '\.(creation|lastwrite)time(utc)? ?= ?\S|\.lastaccesstime ?= ?\S'
   condition: selection
 ---
 title: Security setting weakened
@@ -404,8 +428,10 @@ detection:
       - '/(enablelua|consentpromptbehavioradmin|promptonsecuredesktop|userauthentication|enablesmartscreen|enablemodulelogging|enabletranscripting|enablevirtualizationbasedsecurity|vulnerabledriverblocklistenable|spynetreporting) = 0\b'
       - '/(localaccounttokenfilterpolicy|vbawarnings|accessvbom|disable\w+inpv|alwaysinstallelevated|disabletaskmgr|disableregistrytools|disablesr|allowtgtsessionkey) = 1\b'
       - '(/winevt/channels/.+/enabled = 0|/wmi/autologger/.+/(start|enabled) = 0)\b'
-      - '/services/eventlog/\w+/(file|maxsize|customsd)\b'
+      - '(/services/eventlog/\w+/(file|maxsize|customsd)|/eventlog/[^;]+/channelaccess)\b'
+      - '/audit/processcreationincludecmdline_enabled = 0\b'
       - '/specialaccounts/userlist/|/safeboot/(minimal|network)/'
+      - '/(disablecmd|disable(enhanced)?notifications|uacdisablenotify|hidescahealth|enablebdewithnotpm) = [12]'
   by_command:
     Command|re|expand:
       - '\b(bcdedit%then%(testsigning on|nointegritychecks on|safeboot)|logman (stop|delete|update)%then%-ets)\b'
@@ -414,11 +440,19 @@ detection:
       - '\b(appcmd%then%dontlog:true|(uninstall|disable)-windows(optional)?feature%then%defender)\b'
       - '\b(dism%then%/disable-feature%then%defender|product where%then%call uninstall)\b'
       - '\bcertutil%then% -addstore%then% root\b'
+      - '\bschtasks%then% /(delete|change)%then%(windows defender|systemrestore|windowsbackup)\b'
+      - '\b(fsutil behavior set symlinkevaluation r2\w|dontlog -value \$?true|ufw logging off)\b'
       - '\b(powershell%then% -v\w* 2(\.0)?%end%|ip6?tables (-f|--flush)$|wevtutil sl%then% /ms:\d{1,6}%end%)'
-      - '\bsysmon(64)? -c --'
+      - '\b(sysmon(64)? -c --|(icacls|cacls)%then% everyone:\S*f\S*)'
+      - '\bsed -i%then%(/etc/audit/|/etc/audisp/|journald\.conf|/etc/pam\.d/)'
+  setting_hypervisorenforcedcodein:
+    Setting|re|expand: '/(hypervisorenforcedcodeintegrity/enabled|zonemap/protocoldefaults/https?|outlook/security/level) = [01]%end%'
+  setting_enabled:
+    Setting|re: '/enabled = 1\b'
   condition:
     - by_setting
     - by_command
+    - setting_hypervisorenforcedcodein and not setting_enabled
 ---
 title: Driver that attackers abuse
 id: driver-that-attackers-abuse
@@ -481,3 +515,21 @@ detection:
   condition:
     - mount_proc
     - object_etc_ld and event_added
+---
+title: Security product cut off from the network
+id: security-product-cut-off-from-the-network
+level: high
+says: cut a security product off from the network
+next_step: Switch it on again, find out who changed it, and check what ran meanwhile.
+tags: [attack.defense-evasion, attack.t1562.004, attack.t1562.006]
+logsource: {product: wazuh-triage}
+detection:
+  new_netqospolicy:
+    Command|re|expand:
+      - '\b(new-netqospolicy|add-dnsclientnrptrule)%then%\b(mssense|msmpeng|endpoint\.security\.microsoft\.com|wazuh-agent)\b'
+      - '\b(new-netfirewallrule|firewall add rule)%then%\b(mssense|msmpeng|senseir|csfalconservice|sentinelagent|wazuh-agent|sysmon)\b'
+  block:
+    Command|re:
+      - '\bblock\b'
+      - ' (-throttlerate\w*|-nameservers)\b'
+  condition: new_netqospolicy and block

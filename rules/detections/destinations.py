@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from foundation.domains import is_top_level_domain, registered_domain
 from rules.detections.texts import clipped, command_text
 from wazuh_integration.addresses import is_inside, is_nowhere
 from wazuh_integration.alert import Alert
@@ -17,10 +18,8 @@ _ADDRESS = re.compile(
 _NAME = r"(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}"
 # A dotted word is often a file. It is a host in a URL or share, after `@`, or before `:` or a port.
 _HOST = re.compile(rf"(?:(?<=//)|(?<=@))({_NAME})(?![\w.@-])|(?<![^ =])({_NAME})(?=:(?!:)| \d{{2,5}}(?: |$))")
-_PRIVATE_ENDINGS = re.compile(r"\.(?:local(?:domain|host)?|lan|intern(?:al)?|intra(?:net)?|corp|home|arpa|ad|priv)$")
-_FILE_ENDINGS = re.compile(
-    r"\.(?:txt|log|dll|ps1|bat|cmd|vbs|js|sh|py|pl|csv|xml|json|dat|tmp|dcm|sql|zip|gz|service)$"
-)
+# These are top-level domains too, but far more often the ending of a file, or of a network's own names.
+_FILE_ENDINGS, _PRIVATE_ENDINGS = (".sh", ".py", ".pl", ".zip", ".md", ".so"), (".ad", ".arpa", ".localhost")
 # XML names its vocabularies by URLs that nothing ever visits.
 _NAMESPACES = ("schemas.", "www.w3.org")
 
@@ -44,15 +43,16 @@ def outside_destinations(alert: Alert, is_own_address: Callable[[str], bool] = i
 def _named(command: str) -> tuple[str, ...]:
     text = clipped(command_text(command))
     addresses = [address for address in _ADDRESS.findall(text) if not (is_inside(address) or is_nowhere(address))]
-    names = [certain or likely for certain, likely in _HOST.findall(text) if not _FILE_ENDINGS.search(likely)]
-    names = [name for name in names if not (_PRIVATE_ENDINGS.search(name) or name.startswith(_NAMESPACES))]
-    return tuple(dict.fromkeys(addresses + names))
+    names = [certain or likely for certain, likely in _HOST.findall(text) if not likely.endswith(_FILE_ENDINGS)]
+    return tuple(dict.fromkeys([*addresses, *filter(_is_public, names)]))
+
+
+def _is_public(name: str) -> bool:
+    is_left_out = name.endswith(_PRIVATE_ENDINGS) or name.startswith(_NAMESPACES)
+    return not is_left_out and is_top_level_domain(name.rpartition(".")[2])
 
 
 def _owner(place: str) -> str:
     """The part that one organisation is likely to hold: `example.org`, `example.co.uk` or `198.51`."""
     labels = place.split(".")
-    if labels[-1].isdigit():
-        return ".".join(labels[:2])
-    has_second_level = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-    return ".".join(labels[-3 if has_second_level else -2 :])
+    return ".".join(labels[:2]) if labels[-1].isdigit() else registered_domain(place) or ".".join(labels[-2:])

@@ -13,7 +13,7 @@ detection:
   program_powershell:
     ProgramName:
       [powershell, pwsh, mshta, wscript, cscript, regsvr32, certutil, bitsadmin, wmic, schtasks, msbuild,
-       installutil, regasm, msdt, cmstp, forfiles, scriptrunner, whoami, curl, bash, hh]
+       installutil, regasm, msdt, cmstp, forfiles, scriptrunner, whoami, curl, bash]
   parent_eqnedt32:
     ParentName: eqnedt32
   program_werfault:
@@ -149,6 +149,7 @@ detection:
     - parent_lsass and program_windows_shell
     - parent_spoolsv and program_powershell
 ---
+# Windows and monitoring agents run their own scripts with cscript, as the computer.
 title: Script host started a shell
 id: script-host-started-a-shell
 level: medium
@@ -157,19 +158,36 @@ next_step: Read the decoded command and check what started it. If nobody explain
 tags: [attack.execution, attack.t1059]
 logsource: {product: wazuh-triage}
 detection:
-  parent_script_host:
-    ParentName|re|expand:
-      - '^(%script_host%|wmic|scrcons|odbcconf|forfiles|pcalua|ftp|spoolsv|winlogon|dllhost|control|werfault)$'
-      - '^(sdiagnhost|wab)$'
+  parent_cscript:
+    ParentName: cscript
   program_windows_shell:
+    ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|schtasks)$'
+  account_system:
+    Account|re: '^(.*\$|(.*\\)?system)$'
+  parent_wscript:
+    ParentName:
+      [wscript, mshta, rundll32, regsvr32, msbuild, installutil, regasm, regsvcs, wmic, scrcons, odbcconf, forfiles,
+       pcalua, ftp, spoolsv, winlogon, dllhost, control, werfault, sdiagnhost, wab]
+  program_windows_shell_2:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|schtasks|calc)$'
   parent_chrome:
     ParentName: [chrome, msedge, firefox, iexplore, winrar, '7zfm', '7zg', teams]
   program_powershell:
     ProgramName|re|expand: '^(powershell|pwsh|%lolbin%)$'
+  parent_script_host:
+    ParentName|re|expand: '^(%script_host%|%office%)$'
+  program_user_folder:
+    Program|re|expand: '%user_folder%'
+  parent_desktop_downloads:
+    Parent|re|expand: '/(desktop|downloads)/[^/]+$|%drop_folder%'
+  program_windows_shell_3:
+    ProgramName|re|expand: '^(%windows_shell%|%survey%|wmic)$'
   condition:
-    - parent_script_host and program_windows_shell
+    - parent_cscript and program_windows_shell and not account_system
+    - parent_wscript and program_windows_shell_2
     - parent_chrome and program_powershell
+    - parent_script_host and program_user_folder
+    - parent_desktop_downloads and program_windows_shell_3
 ---
 title: HTML application or help file started PowerShell
 id: html-application-or-help-file-started-powershell
@@ -289,10 +307,12 @@ next_step: Check the address and the file. If they are unknown, block the addres
 tags: [attack.command-and-control, attack.t1105]
 logsource: {product: wazuh-triage}
 detection:
-  bitsadmin_transfer:
+  by_command:
     Command|re|expand:
-      - '\b(bitsadmin%then% [/-](transfer|addfile)|start-bitstransfer)\b'
-      - '\bdownload(file|data|string)\w*'
+      - '\b(bitsadmin%then% [/-](transfer|addfile)|start-bitstransfer|msxml2\.\w*xmlhttp|winhttprequest)\b'
+      - '\b(chrome|msedge)%then% --headless%then%(--dump-dom|%share_site%)\b'
+      - '\b(download(file|data|string)\w*|xmldocument\b.*\.load\(https?:|sqlcmd%then% -i https?:)'
+      - '\bprintbrm%then% -d //\S+'
   fetch:
     Command|re|expand: '\b%fetch%\b'
   ip_url:
@@ -307,7 +327,7 @@ detection:
   program_shell:
     ProgramName|re|expand: '^(%shell%|%lolbin%|curl|wget)$'
   condition:
-    - bitsadmin_transfer
+    - by_command
     - fetch and ip_url
     - object_share_site and kind_url and program_shell
 ---
@@ -358,8 +378,9 @@ logsource: {product: wazuh-triage}
 detection:
   by_program:
     Program|re|expand:
-      - '%drop_folder%|^/(var/)?tmp/(\S*/)?\.[^/]+|^/?memfd:|^\w:/programdata/[^/]+$'
-      - '/appdata/(roaming|local)/[^/]+$|^\w:/windows/temp/[^/]+$|^//(tsclient|[^/]+@)'
+      - '%drop_folder%|/windows/(debug|fonts|help|cursors|media)/|^/(var/)?tmp/(\S*/)?\.[^/]+|^/?memfd:'
+      - '^\w:/programdata/[^/]+$|/appdata/(roaming|local)/[^/]+$|^\w:/windows/temp/[^/]+$'
+      - '^//(tsclient|[^/]+@)'
   shell_lolbin:
     Command|re|expand: '\b(%shell%|%lolbin%)%then%%drop_folder%'
   condition:
@@ -446,3 +467,64 @@ detection:
     - object_aspx_ashx and program_w3wp and not object_temporary_asp and not kind_url and not event_deleted
     - object_uploads_aspnet_client and not object_index_php and not kind_url and not event_deleted
     - echo_printf and not kind_url and not event_deleted
+---
+title: Document wrote a program or script
+id: document-wrote-a-program-or-script
+level: high
+says: opened a document that wrote a program or script
+next_step: Isolate the workstation, then find the document and who else received it.
+tags: [attack.execution, attack.t1204.002, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  program_winword:
+    ProgramName: [winword, excel, powerpnt, mspub, eqnedt32, acrord32]
+  event:
+    Operation: '11'
+  object_exe_scr:
+    Object|re: '\.(exe|scr|hta|vbs|vbe|jse|wsf|ps1|bat|cmd|sct|cpl)$'
+  object_psscriptpolicytest:
+    Object|re:
+      - '__psscriptpolicytest\w*\b'
+      - '/inetcache/'
+  condition: program_winword and event and object_exe_scr and not object_psscriptpolicytest
+---
+title: Program written by a script host or into a public folder
+id: program-written-by-a-script-host-or-into-a-public-folder
+level: medium
+says: wrote a program with a script or into a public folder
+next_step: Check the file that it loaded and where that came from. If unknown, isolate the host.
+tags: [attack.command-and-control, attack.t1105]
+logsource: {product: wazuh-triage}
+detection:
+  event:
+    Operation: ['11', '15']
+  object_exe_dll:
+    Object|re: '\.(exe|dll|scr|hta|vbs|vbe|jse|ps1|bat|sct|sys)$'
+  program_mshta:
+    ProgramName:
+      [mshta, wscript, certutil, regsvr32, wmic, hh, esentutl, finger, wmiprvse, sqlservr, w3wp, lsass, mstsc]
+  object_psscriptpolicytest:
+    Object|re:
+      - '__psscriptpolicytest\w*\b'
+      - '/temporary asp\.net files/'
+  event_added:
+    Operation: ['11', '15', added]
+  object_drop_folder:
+    Object|re|expand: '%drop_folder%'
+  condition:
+    - event and object_exe_dll and program_mshta and not object_psscriptpolicytest
+    - event_added and object_exe_dll and object_drop_folder
+---
+title: Service started a shell
+id: service-started-a-shell
+level: high
+says: ran a shell or script as a service
+next_step: Check what it runs and who installed it. If no rollout explains it, isolate the host.
+tags: [attack.execution, attack.t1569.002]
+logsource: {product: wazuh-triage}
+detection:
+  parent_services:
+    ParentName: services
+  program_windows_shell:
+    ProgramName|re|expand: '^(%windows_shell%|mshta|regsvr32|wscript)$'
+  condition: parent_services and program_windows_shell

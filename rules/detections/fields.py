@@ -11,14 +11,14 @@ from functools import lru_cache
 from rules.detections.destinations import outside_destinations
 from rules.detections.registry import setting_in_event, settings_in_command
 from rules.detections.texts import clipped, command_text, path_text, program_text, word_text
-from wazuh_integration.alert import Alert, Rule
+from wazuh_integration.alert import Alert, Host, Rule
 from wazuh_integration.event import Event, Family, ObjectKind
 from wazuh_integration.fields import Json, long_text, section, text
 from wazuh_integration.roles.wording import plain_words
 
 ROLE_FIELDS = {
     "Command": "The whole command or script, decoded, with ` ; ` for each line break. Without one, the program. "
-    "A renamed program's original name stands before it.",
+    "For a renamed program, the command follows once more under the original name.",
     "CommandEnds": "The two ends of the command as it was given, followed by what -EncodedCommand holds.",
     "RawCommand": "The two ends of the command, with its quotes and backslashes.",
     "Program": "The path of the program.",
@@ -29,6 +29,7 @@ ROLE_FIELDS = {
     "ParentCommand": "Its command.",
     "Object": "What was acted on.",
     "ObjectKind": "One of file, registry, group, account, url, port, service, process, setting and resource.",
+    "ObjectIsHost": "`yes` where the object is the computer account of the Windows host itself.",
     "Setting": "The registry values that the event reports or the command sets, as `key/name = value`.",
     "Operation": "The event id, operation or finding, as the vendor spells it.",
     "Action": "The same, followed by its separate words: `stoplogging ; stop logging`.",
@@ -76,6 +77,8 @@ def role_fields(alert: Alert) -> dict[str, str]:
         details = section(windows, "eventdata")
         if channel := text(section(windows, "system"), "channel"):
             fields["Channel"] = channel.lower()
+        if event.object.endswith("$") and _is_the_host(event.object, alert.host, windows):
+            fields["ObjectIsHost"] = "yes"
     if event.object_kind is ObjectKind.REGISTRY and (setting := setting_in_event(event, details)):
         fields["Setting"] = setting
     if details and event.parent:
@@ -139,12 +142,18 @@ def _process_fields(event: Event, original_name: str, parent_command: str) -> di
     known = event_fields(event)
     name, command = known.get("ProgramName", ""), known.get("Command", "")
     original = program_text(original_name).removesuffix(".mui").strip("-?")
-    true_name = original or name
+    if (true_name := original or name) not in command:
+        command += f" ; {true_name} {command.partition(f'{name} ')[2] or command}"
     return _filled(
         OriginalName=original if original != name else "",
-        Command=command if true_name in command else f"{true_name} {command}",
+        Command=command,
         ParentCommand=program_text(clipped(parent_command)),
     )
+
+
+def _is_the_host(account: str, host: Host, windows: Json) -> bool:
+    names = host.name, text(section(windows, "system"), "computer")
+    return any(f"{name.partition('.')[0]}$".lower() == account.lower() for name in names)
 
 
 def _filled(**fields: str) -> dict[str, str]:

@@ -45,7 +45,7 @@ detection:
     Command|re:
       - '\b(invoke-rubeus|rubeus\.program)\b'
       - '\brubeus (dump|triage|klist|monitor|harvest|hash|renew|describe|brute|golden|silver|diamond)\b'
-      - '\b(asktgt|asktgs|s4u|kerberoast|asreproast|tgtdeleg|createnetonly|ptt|tgssub) /\w+\b'
+      - '\b((asktgt|asktgs|s4u|kerberoast|asreproast|tgtdeleg|createnetonly|tgssub) /\w+|ptt /ticket)\b'
       - '\brubeus (kerberoast|asreproast|tgtdeleg)\b'
       - '[ ]/impersonateuser:|[ ]/msdsspn:'
   condition:
@@ -81,8 +81,8 @@ logsource: {product: wazuh-triage}
 detection:
   pwdump:
     Command|re:
-      - '\b(\w*pwdump\w*|gsecdump|fgdump|cachedump|lsadump\w*|nanodump\w*|(outflank-)?dumpert|ppldump|pplblade)\b'
-      - '\b(pplfault|lsassy|sharpdump|sharpsecdump|mirrordump|out-minidump|invoke-(powerdump|dcsync|ninjacopy))\b'
+      - '\b(\w*pwdump\w*|gsecdump|fgdump|lsadump\w*|nanodump\w*|(outflank-)?dumpert|ppldump|pplblade|pplfault)\b'
+      - '\b(lsassy|sharpdump|sharpsecdump|mirrordump|out-minidump|invoke-(powerdump|dcsync|ninjacopy))\b'
       - '\b(get-passhashes|lazagne|internal-?monologue|hivenightmare|ntdsdumpex|sharpdpapi|sharpchrom(e|ium))\b'
       - '\b(donpapi|dploot|keethief|keefarce|sessiongopher|get-gpp(password|autologon)|lsass-?shtinkering)\b'
       - '\b(createminidump|physmem2profit)\b'
@@ -164,13 +164,14 @@ logsource: {product: wazuh-triage}
 detection:
   by_command:
     Command|re:
-      - '\b(cmd /q /c\b.* 1> ?//(127\.0\.0\.1|localhost)/\w+\$/__\d+|cmd /c\b.* > \S*/temp/[a-z]{8}\.tmp 2>&1$)'
+      - '\bcmd /q /c\b.* 1> ?//(127\.0\.0\.1|localhost)/\w+\$/__\d+'
+      - '\bcmd /c\b.* > \S*(windir%|windows)/temp/[a-z]{8}\.tmp 2>&1$'
       - '/\w+\$/__output\b'
       - '\b((temp|systemroot|windows).?/execute\.bat|cmd /q /c\b.* 1> /windows/temp/[a-z]{6} 2>&1)\b'
   by_object:
     Object|re:
-      - '^btobto$|/__output$'
-      - '\b((admin|c)\$/__\d{10}\.\d+$|remcom_(communicaton|std(in|out|err))\w*)'
+      - '^btobto$|/windows/temp/execute\.bat$|/__output$'
+      - '\b((admin\$|c\$|windows)/__\d{10}\.\d+$|remcom_(communicaton|std(in|out|err))\w*)'
   condition:
     - by_command
     - by_object
@@ -186,9 +187,9 @@ logsource: {product: wazuh-triage}
 detection:
   powersploit:
     Command|re:
-      - '\b(powersploit|powerview\.ps1|powerup(sql)?\.ps1|powercat|nishang|winpwn|powersharppack|powerzure)\b'
-      - '\b(powermad|privesccheck)\b'
-      - '\binvoke-(shellcode|dllinjection|reflectivepeinjection|psinject|tokenmanipulation|credentialinjection|obfuscation|cradlecrafter|phant0m|psexec|wmicommand|dcom|empire|allchecks|privescaudit|serviceabuse|ms16\d+|bypassuac\w*|\w+bypass|tater|powershell(tcp|udp|icmp|wmi)\w*|poshrat\w*|sharp\w+|nightmare|zerologon|userhunter|stealthuserhunter|sharefinder|filefinder|aclscanner|enumeratelocaladmin|mapdomaintrust|portscan|arpscan)\b'
+      - '\b(powersploit|powerview\.ps1|powerupsql|powercat|nishang|winpwn|powersharppack|powerzure|powermad)\b'
+      - '\bprivesccheck\b'
+      - '\binvoke-(shellcode|dllinjection|reflectivepeinjection|psinject|tokenmanipulation|credentialinjection|obfuscation|cradlecrafter|phant0m|dcom|empire|allchecks|privescaudit|serviceabuse|ms16\d+|bypassuac\w*|\w+bypass|tater|powershell(tcp|udp|icmp|wmi)\w*|poshrat\w*|sharp\w+|nightmare|zerologon|userhunter|stealthuserhunter|sharefinder|filefinder|aclscanner|enumeratelocaladmin|mapdomaintrust)\b'
   only_looks:
     Command|re|expand: '%only_looks%'
   get_keystrokes:
@@ -215,9 +216,9 @@ logsource: {product: wazuh-triage}
 detection:
   meterpreter:
     Command|re:
-      - '\b(meterpreter|metasploit|msfvenom|msfconsole|metsvc|cobalt ?strike|brute ?ratel|poshc2|koadic)\b'
-      - '\b(sliver-(client|server)|gruntstager|grunthttp|silenttrinity|sharpshooter|quasarrat|asyncrat|njrat)\b'
-      - '\b(remcos|dnscat2?|pupysh)\b'
+      - '\b(meterpreter|metasploit|msfvenom|msfconsole|metsvc|cobalt ?strike|brute ?ratel|grunt(http|smb))\b'
+      - '\b(poshc2|koadic|sliver-(client|server)|gruntstager|silenttrinity|sharpshooter|quasarrat|asyncrat)\b'
+      - '\b(njrat|remcos|dnscat2?|pupysh)\b'
   only_looks:
     Command|re|expand: '%only_looks%'
   nop_sta:
@@ -258,15 +259,15 @@ logsource: {product: wazuh-triage}
 detection:
   juicy_rotten:
     Command|re:
-      - '\b((juicy|rotten|sweet|god|rogue|bad|efs|local|hot|generic|coerced|remote)potato\w*|printspoofer\w*)\b'
-      - '\b(roguewinrm|sharpup|(win|lin)peas\w*|linenum\.sh|linux-exploit-suggester|linux-smart-enumeration)\b'
-      - '\b(unix-privesc-check|uacme|akagi(32|64)|sharpbypassuac|sharpprintnightmare|spoolfool|tokenvator)\b'
-      - '\b(sharpimpersonation|dirty(c0w|cow|pipe\w*)|pwnkit|nopac|sam_the_admin|sharpzerologon)\b'
+      - '\b(juicy|rotten|sweet|god|rogue|bad|efs|local|generic|coerced|remote)potato(ng)?\d*'
+      - '\b(printspoofer\w*|roguewinrm|sharpup|(win|lin)peas\w*|linenum\.sh|linux-exploit-suggester)\b'
+      - '\b(linux-smart-enumeration|unix-privesc-check|uacme|akagi(32|64)|sharpbypassuac|sharpprintnightmare)\b'
+      - '\b(spoolfool|tokenvator|sharpimpersonation|dirty(c0w|cow|pipe\w*)|pwnkit|sam_the_admin|sharpzerologon)\b'
       - '\bzerologon_tester\b'
   only_looks:
     Command|re|expand: '%only_looks%'
   program_seatbelt:
-    - ProgramName: &program_seatbelt [seatbelt, watson, beroot, incognito, akagi]
+    - ProgramName: &program_seatbelt [seatbelt, beroot, akagi, nopac]
     - OriginalName: *program_seatbelt
   seatbelt_group:
     Command|re: '\bseatbelt -group\b'
@@ -379,7 +380,7 @@ logsource: {product: wazuh-triage}
 detection:
   object_invoke_mimikatz:
     Object|re:
-      - '/(invoke-)?(mimikatz|mimi(lib|drv|spool)|rubeus|kekeo|lazagne|sharphound|safetykatz|nanodump|\w*pwdump|gsecdump|powersploit|powerview|powerup|inveigh|winpeas|linpeas|printspoofer|(juicy|god|rogue|sweet)potato|secretsdump|xmrig)[\w.-]*\.(exe|dll|sys|ps1|py|sh|zip)$'
+      - '/(invoke-)?(mimikatz|mimi(lib|drv|spool)|rubeus|kekeo|lazagne|sharphound|safetykatz|nanodump|\w*pwdump|gsecdump|powersploit|powerview|inveigh|winpeas|linpeas|printspoofer|(juicy|god|rogue|sweet)potato|secretsdump|xmrig)[\w.-]*\.(exe|dll|sys|ps1|py|sh|zip)$'
       - '/(mimilsa|kiwissp)\.log$|\.kirbi$|/wceaux\.dll$'
   kind_url:
     ObjectKind: url

@@ -65,7 +65,8 @@ detection:
   by_command:
     Command|re|expand:
       - '\b(portproxy (add|set)|socat%then%(tcp|openssl)\d?-listen|code(-insiders)? tunnel|devtunnel host)\b'
-      - '\bcloudflared (tunnel|service)\b'
+      - '\b(cloudflared (tunnel|service)|(dig|nslookup|host)%then% \$\(.*\b(base64|xxd))\b'
+      - '\b(resolve-dnsname%then% -type txt|sockets\.tcpclient\b.*\bgetstream|invoke-dnsexfil\w*)\b'
       - '\bconnecta\w*='
       - '%start%((auto)?ssh|plink)%then% -[a-z]*[rd] ?\S*\d{4}'
       - '%start%(sshuttle|proxychains\d?|tor|tailscaled?|zerotier-cli)%end%'
@@ -128,10 +129,17 @@ detection:
     ProgramName:
       [anydesk, rustdesk, ateraagent, meshagent, 'ammyy*', aa_v3, rutserv, client32, screenconnect.clientsetup,
        tacticalrmm, supremo, 'ultraviewer*', dwagent]
+  event_5142:
+    Operation: '5142'
+  object:
+    Object|re: '\$$'
+  account:
+    Account|re: '^.*\$$'
   condition:
     - by_setting
     - by_command
     - by_name
+    - event_5142 and object and not account
 ---
 title: Command run through DCOM
 id: command-run-through-dcom
@@ -196,18 +204,19 @@ tags: [attack.lateral-movement, attack.t1021, attack.t1047, attack.t1569.002]
 logsource: {product: wazuh-triage}
 detection:
   parent_wmiprvse:
-    ParentName: [wmiprvse, wsmprovhost, winrshost, psexesvc, 'paexec-.*', remcomsvc, winexesvc]
+    ParentName|re: '^(wmiprvse|wsmprovhost|winrshost|psexesvc|paexec-.*|remcomsvc|winexesvc)$'
   program_windows_shell:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|calc|notepad|schtasks|reg|sc)$'
   by_command:
     Command|re|expand:
       - '\b(wmic%then% process call create|invoke-(wmi|cim)method%then%win32_process)\b'
       - '\b(sc //\S+ (create|config|start)|schtasks%then% /s \S+%then% /(create|run))\b'
-      - '\b((invoke-command|enter-pssession)%then% -computer\w*|sshpass -p)\b'
+      - '\b((invoke-command|enter-pssession)%then% -computer\w*|sshpass -p|invoke-(psexec|wmicommand))\b'
       - '\b((psexec|paexec)(64)?%then% //\S+|winrs%then% [/-]r(emote)?:)'
       - '\bschtasks%then% /(create|run)%then% /s \S+'
       - '\b(copy|xcopy|robocopy|move|copy-item)%then% //[\w.-]+/(admin|[a-z])\$'
-      - '\b(net1? use%then% //[\w.-]+/(admin|c|ipc)\$|reg add //\S+)'
+      - '\b(net1? use%then% //[\w.-]+/(admin|c|ipc)\$|reg add //\S+|wmic%then% /node:\S+)'
+      - '%start%(remcom|winexe) \S+'
   event_7045:
     Operation: ['7045', '4697']
   object_psexesvc:
@@ -252,6 +261,8 @@ detection:
       - '\b(dsquery%then% (-filter|trustedd\w+|-limit 0)|(csvde|ldifde)%then% -f|admincount=1|adsisearcher)\b'
       - '\b(get-adtrust|getalltrustrelationships|adexplorer\w*%then% -snapshot|pingcastle|adrecon)\b'
       - '\b(get-(net|domain)(user|computer|group|session|share|gpo|trust|ou|controller)|smbmap)\b'
+      - '\bldapsearch%then%(objectclass=(user|computer|group|trusteddomain)|serviceprincipalname|useraccountcontrol)\b'
+      - '\b(useraccountcontrol -band|directorysearcher|root/directory/ldap)\b'
       - ' -sc (trustdmp|dclist|admincountdmp)\b'
       - '\b(get-ad(user|computer)%then% -filter \*%then% -prop\w* \*|enum4linux\S*)'
   event_4661:
@@ -293,5 +304,7 @@ detection:
   selection:
     Command|re|expand:
       - '%start%(nmap|masscan|zmap|rustscan|naabu|fscan(64)?|nbtscan|netscan(64)?|arp-scan|advanced_(ip|port)_scanner\S*|kportscan\d*|nikto|sqlmap(\.py)?|gobuster|dirb|ffuf|wpscan|nuclei)%end%'
-      - '\b(1\.\.25[45]|seq 1 25[45]|\(1[,]1[,]25[45]\)).*\b(ping|test-\w*connection|nc|nslookup|tcpclient)\b'
+      - '\{1\.\.\d{3,5}\}.*/dev/tcp/'
+      - '\b(1\.\.25[45]|seq 1 25[45]|\(1[,]1[,]25[45]).*\b(ping|test-\w*connection|nc|nslookup|tcpclient)\b'
+      - '\binvoke-(portscan|arpscan)\b'
   condition: selection

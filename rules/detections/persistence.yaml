@@ -164,12 +164,19 @@ detection:
     ParentName: [sethc, utilman, osk, magnify, narrator, displayswitch]
   program_windows_shell:
     ProgramName|re|expand: '^(%windows_shell%|whoami|net)$'
+  event:
+    Operation: '11'
+  object_system32_accessibility:
+    Object|re|expand: '/system32/%accessibility%\.exe$'
+  program_windows_shell_2:
+    ProgramName|re|expand: '^(%windows_shell%|explorer|xcopy)$'
   condition:
     - setting_image_file
     - copy_move and system32
     - program_accessibility and has_original_cmd
     - parent_winlogon and cmd_powershell
     - parent_sethc and program_windows_shell
+    - event and object_system32_accessibility and program_windows_shell_2
 ---
 title: Code hooked into logon or other programs
 id: code-hooked-into-logon-or-other-programs
@@ -211,6 +218,7 @@ detection:
       - '/(inprocserver32|localserver32|treatas|scriptleturl)[^;]* = [^;]*(/temp/|/users/public/|scrobj|https?:)'
       - '/outlook/webview/|/installed components/[^;]+/stubpath = [^;]*(/users/|\b%windows_shell%\b)'
       - '/appcompatflags/(custom|installedsdb)/'
+      - '/(clxdllpath|hangs/debugger|telemetrycontroller/[^;]+/command|terminal server client/default/addins/[^;]+|services/[^;]+/security/security|provisioning/commands/[^;]+) ='
   by_object:
     Object|re:
       - '/(xlstart|word/startup|microsoft/addins)/[^/~]+\.(xl[al]m?|wll|dotm)$|/vbaproject\.otm$'
@@ -266,10 +274,15 @@ detection:
     Operation: '5861'
   parent_scrcons:
     ParentName: scrcons
+  mofcomp:
+    Command|re: '\bmofcomp \S+'
+  wbem_mo:
+    Command|re: '(/wbem/\S+\.mo?fl?|/program files)\b'
   condition:
     - event and tags_sysmon
     - event_5861
     - parent_scrcons
+    - mofcomp and not wbem_mo
 ---
 title: Account added to the administrators by a command
 id: account-added-to-the-administrators-by-a-command
@@ -314,7 +327,8 @@ detection:
   object_admins:
     Object|re|expand:
       - '\b(%admins%|group policy creator owners|(print|hyper-v) (operators|administrators))\b'
-      - '\b(remote management users|organization management|key admins|s-1-5-32-(548|549|551))\b'
+      - '\b(remote management users|organization management)\b'
+      - '\b(exchange (trusted subsystem|windows permissions|servers)|key admins|s-1-5-32-(548|549|551))\b'
   condition: event_4728 and object_admins
 ---
 title: Backdoor in the directory
@@ -349,23 +363,37 @@ tags: [attack.persistence, attack.t1098, attack.t1484]
 logsource: {product: wazuh-triage}
 detection:
   by_event:
-    Operation|re: '^(%%20(82|91|93|95|96|98)|4706|4704|4713|4717)$'
+    Operation|re: '^(change account:.*|4865|4706|4704|4713|4717)$'
   event_5136:
     Operation: '5136'
   object_msds_keycredentiallink:
     Object|re:
       - '^(msds-keycredentiallink|msds-allowedtodelegateto|serviceprincipalname|scriptpath|gpcmachineextensionnames|gpcfilesyspath|altsecurityidentities|mspki-\S+)'
-      - '^ntsecuritydescriptor of dc=\w+\b'
+      - '^ntsecuritydescriptor\b'
   account_system:
     Account|re: '^(.*\$|system|msol_.*)$'
   set_ad:
     Command|re|expand:
       - '\bset-ad\w+%then% -(trustedfordelegation|trustedtoauthfordelegation|principalsallowedtodelegatetoaccount|allowreversiblepasswordencryption|doesnotrequirepreauth)\b'
       - '\bsetspn%then% [/-][as][ ]'
+  event_5136_2:
+    Operation: ['5136', '5137']
+  object_ntsecuritydescriptor_of:
+    Object|re:
+      - '^ntsecuritydescriptor of dc=\w+\b'
+      - '\b(cn=extended-rights|cn=servers[,]\S*cn=sites)\b'
+  account_system_2:
+    Account: system
+  event_4722:
+    Operation: '4722'
+  object_guest_gast:
+    Object|re: '^(guest|gast|invit\S+|defaultaccount)$'
   condition:
     - by_event
     - event_5136 and object_msds_keycredentiallink and not account_system
     - set_ad
+    - event_5136_2 and object_ntsecuritydescriptor_of and not account_system_2
+    - event_4722 and object_guest_gast
 ---
 title: Second root account
 id: second-root-account
@@ -413,9 +441,10 @@ detection:
   selection:
     Command|re|expand:
       - '(>|tee( -a)?|(cp|mv|install) \S+) ?\S*(authorized_keys2?|/etc/cron\S*|/spool/cron\S*|/rc\.local|/etc/profile\S*|/\.(bashrc|bash_profile|zshrc)|/etc/update-motd\.d/\S+|/etc/init\.d/\S+|/etc/systemd/system/\S+|/etc/udev/rules\.d/\S+|/\.config/autostart/\S+)%end%'
-      - '(\| ?crontab|%start%insmod|\| ?at now)\b'
-      - '\bcrontab /(tmp|dev/shm)/\S+'
-      - '\b(sed -i|echo)%then%permit(rootlogin|emptypasswords) yes\b'
+      - '>> ?\S*/\.(profile|shrc|bash_logout)%end%'
+      - '(\| ?crontab|%start%insmod|\| ?at now|(>|tee) ?\S*(site|user)customize\.py)\b'
+      - '\b(crontab /(tmp|dev/shm)/\S+|trap%then% debug$)'
+      - '\b((sed -i|echo)%then%permit(rootlogin|emptypasswords) yes|systemd-run%then% --on-\w+)\b'
   condition: selection
 ---
 title: Module added to the web or mail server
@@ -429,3 +458,40 @@ detection:
   selection:
     Command|re: '\b(appcmd (install|add) module|new-webglobalmodule|install-transportagent)\b'
   condition: selection
+---
+title: Service with a random name in the Windows folder
+id: service-with-a-random-name-in-the-windows-folder
+level: high
+says: installed a service with a random name, as remote shells do
+next_step: Find the machine that it came from, isolate both, and reset the account.
+tags: [attack.lateral-movement, attack.t1569.002, attack.t1021.002]
+logsource: {product: windows}
+detection:
+  installed:
+    EventID: [7045, 4697]
+  in_the_windows_folder:
+    - ImagePath|re|i: &eight_letters '^%systemroot%\\[a-z]{8}\.exe$'
+    - ServiceFileName|re|i: *eight_letters
+  random_name:
+    ServiceName|re: '^([A-Za-z]{4}|[A-Za-z]{16})$'
+  condition: installed and in_the_windows_folder and random_name
+---
+title: Plug-in loaded by the DNS or print server
+id: plug-in-loaded-by-the-dns-or-print-server
+level: medium
+says: made the DNS or print server load a plug-in
+next_step: Check the file that it loaded and where that came from. If unknown, isolate the host.
+tags: [attack.persistence, attack.t1574, attack.t1547.012]
+logsource: {product: wazuh-triage}
+detection:
+  channel_dns_server:
+    Channel: 'dns server'
+  event_150:
+    Operation: ['150', '770', '771']
+  channel_microsoft_windows:
+    Channel|re: '^microsoft-windows-printservice/.*$'
+  event_354:
+    Operation: ['354', '808']
+  condition:
+    - channel_dns_server and event_150
+    - channel_microsoft_windows and event_354

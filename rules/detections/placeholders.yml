@@ -75,8 +75,8 @@ ip_url: ['(https?|ftp)://(1[013-9]\d|12[0-689]|2\d\d|[1-9]\d?)(\.\d+){3}']
 user_folder: ['/(temp|tmp|appdata|downloads|desktop|users/public|perflogs|.recycle\.bin)/',
   '\x25(te?mp|appdata|localappdata|public)\x25', 'env:(te?mp|appdata|public)']
 # Folders in which no installer or user keeps programs.
-drop_folder: ['/(users/public|perflogs|.recycle\.bin|dev/shm|spool/drivers/color)/',
-  '/windows/(tasks|debug|tracing|fonts|help|addins|cursors|media|repair)/']
+drop_folder: ['/users/public/([^d]|d[^e])', '/(perflogs|.recycle\.bin|dev/shm|spool/drivers/color)/',
+  '/windows/(tasks|tracing|addins)/']
 accessibility: [sethc, utilman, osk, narrator, magnify, displayswitch, atbroker]
 # Words in the names of folders, tables and files that hold records of patients.
 records: ['patient\w*', 'patienten\w*', 'paciente\w*', 'dicom\w*', 'pacs\w*', ehr, emr, phi, hl7, fhir, 'medical\w*',

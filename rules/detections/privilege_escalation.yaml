@@ -29,7 +29,7 @@ detection:
   parent_fodhelper:
     ParentName:
       [fodhelper, computerdefaults, wsreset, sdclt, eventvwr, slui, changepk, compmgmtlauncher, sysprep, cliconfg,
-       winsat, dccw, msconfig, pkgmgr, iscsicpl, netplwiz]
+       winsat, dccw, pkgmgr, iscsicpl, netplwiz]
   program_windows_shell:
     Program|re|expand: '/%windows_shell%$|/(mshta|[wc]script|regsvr32|calc|notepad)$|%user_folder%'
   program_dismhost:
@@ -97,16 +97,16 @@ logsource: {product: wazuh-triage}
 detection:
   selection:
     Command|re|expand:
-      - '\bfind%then% -exec (\S*/)?%unix_shell%( -[pi])?( /?;| /| \+|$)'
+      - '\bfind%then% -exec (\S*/)?%unix_shell%( -[pi])?( /?;| \+|$)'
       - '\b(vim?|view|ex|rvim)%then% (-c ?|--cmd |\+):?(!|shell|py\w* import)'
       - '\b%interpreter% -[cer]\b.*\b(exec\w*|system|spawn)[ (]+(/usr)?/bin/%unix_shell%([,)]|;?$)'
-      - '\b((pager|editor|visual)=\S*%unix_shell%%end%|proxycommand=;\S*|tcpdump%then% -z \S*/(tmp|shm)/)'
+      - '\b((pager|editor|visual)=(\S*/)?%unix_shell%%end%|proxycommand=;\S*|tcpdump%then% -z \S*/(tmp|shm)/)'
       - '\b(gdb%then% -ex !\S+|sudoedit -s /)'
       - '[gmn]?awk%then%begin ?\{ ?system\((\S*/)?%unix_shell%\b'
       - ' --checkpoint-action=exec\S*'
       - '\b((zip)%then% (-tt|--unzip-command)[ =]\S*%unix_shell%|nmap%then% --interactive)\b'
-      - '\b(pre-invoke::=\S*%unix_shell%|rsync -e %unix_shell% -c|sudo -u ?#(-1|4294967295))\b'
-      - '\b%unix_shell% [01]?<&2 1?>&2\b'
+      - '\b(pre-invoke::=\S*%unix_shell%|emacs%then%\(term (\S*/)?%unix_shell%|rsync -e %unix_shell% -c)\b'
+      - '\b(sudo -u ?#(-1|4294967295)|%unix_shell% [01]?<&2 1?>&2)\b'
   condition: selection
 ---
 title: Shell started through another program
@@ -208,3 +208,22 @@ detection:
       - '\b(docker|podman) run%then% (--privileged|--pid[ =]host|-v /:/\S*|-v \S*docker\.sock\S*)'
       - '\bnsenter%then% (-t|--target) ?1\b'
   condition: selection
+---
+title: Service account started a shell as SYSTEM
+id: service-account-started-a-shell-as-system
+level: high
+says: went from a service's account to a shell as SYSTEM
+next_step: Check what ran next with the higher rights, and isolate the host.
+tags: [attack.privilege-escalation, attack.t1134.002]
+logsource: {product: windows, category: process_creation}
+detection:
+  from_a_service:
+    ParentUser|contains: [NETWORK SERVICE, LOCAL SERVICE, IIS APPPOOL, NT SERVICE]
+  as_system:
+    User|endswith: \SYSTEM
+  shell:
+    Image|endswith: [\cmd.exe, \powershell.exe, \pwsh.exe, \whoami.exe]
+  # WMI starts programs for whoever asks it.
+  for_another:
+    ParentImage|endswith: [\wmiprvse.exe, \svchost.exe]
+  condition: from_a_service and as_system and shell and not for_another

@@ -5,6 +5,8 @@ import re
 from foundation.commands import decoded
 
 LONGEST_TEXT = 4096
+# Twice what Wazuh lets a whole event have.
+_LONGEST_COMMAND = 131_072
 _INNER_BACKSLASHES = re.compile(r"(?<=[^\s\\=])\\+")
 _LEADING_BACKSLASHES = re.compile(r"\\{2,}")
 _EXE = re.compile(r"\.exe\b")
@@ -14,11 +16,11 @@ _NEW_STATEMENT = re.compile(r"[\r\n]+|(?<!\w)`|`(?!\w)")
 _CONTINUED_LINE = re.compile(r" [\\`^]\r?\n")
 
 
-def clipped(text: str) -> str:
+def clipped(text: str, longest: int = LONGEST_TEXT) -> str:
     """The beginning and the end of a long text. Padding with spaces does not push anything out of view."""
-    if len(text) > LONGEST_TEXT:
+    if len(text) > longest:
         text = " ".join(text.split())
-    return text if len(text) <= LONGEST_TEXT else f"{text[: LONGEST_TEXT // 2]} {text[-LONGEST_TEXT // 2 :]}"
+    return text if len(text) <= longest else f"{text[: longest // 2]} {text[-longest // 2 :]}"
 
 
 def path_text(text: str) -> str:
@@ -37,10 +39,11 @@ def program_text(text: str) -> str:
 
 def command_text(command: str) -> str:
     """`program_text` of a whole command or script, decoded, and with ` ; ` for each line break."""
-    command = decoded(command).strip()
+    # Events that were forwarded as XML have their entities escaped twice.
+    command = decoded(command).strip().replace("&gt;", ">").replace("&lt;", "<").replace("&amp;", "&")
     if "\n" in command or "\r" in command or "`" in command:
         command = _NEW_STATEMENT.sub(" ; ", _CONTINUED_LINE.sub(" ", command))
-    return program_text(command)
+    return program_text(clipped(command, _LONGEST_COMMAND))
 
 
 def word_text(text: str) -> str:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from rules.sigma.shipped import shipped_detections
@@ -27,3 +29,10 @@ def test_what_a_rule_says_fits_on_a_card():
         assert match.says or match.level in ("informational", "low"), match.id
         assert len(match.says.split()) <= 11, match.id
         assert len(match.next_step.split()) <= 18, match.id
+
+
+def test_ordinary_work_matches_no_rule_that_notifies():
+    lines = (Path(__file__).with_name("examples") / "ordinary_work.txt").read_text().splitlines()
+    commands = [line for line in lines if not line.startswith("#")]
+    loud = {rule_id for rule_id, match in RULES.items() if match.finding or match.level in ("high", "critical")}
+    assert {command: found for command in commands if (found := matched(command) & loud)} == {}

@@ -94,17 +94,27 @@ right-to-replicate-passwords-granted:
     - dsacls "DC=corp,DC=example" /G "eve:CA;Replicating Directory Changes All"
   misses:
     - dsacls "OU=Wards,DC=corp,DC=example"
-computer-password-set-by-an-anonymous-logon:
+domain-controller-own-account-changed-anonymously:
   matches:
     - id: '4742'
       subjectUserName: ANONYMOUS LOGON
-      targetUserName: DC1$
-      passwordLastSet: 3/2/2026 1:00:00 AM
+      targetUserName: SRV-1$
+  misses:
+    - id: '4742'
+      subjectUserName: ANONYMOUS LOGON
+      targetUserName: PC1$
+    - id: '4742'
+      subjectUserName: ann
+      targetUserName: SRV-1$
+account-changed-or-replicated-by-an-odd-caller:
+  matches:
+    - id: '4742'
+      subjectUserName: ANONYMOUS LOGON
+      targetUserName: PC1$
   misses:
     - id: '4742'
       subjectUserName: ann
       targetUserName: PC1$
-      passwordLastSet: 3/2/2026 1:00:00 AM
 netlogon-refused-or-allowed-a-weak-channel:
   matches:
     - id: '5829'
@@ -228,3 +238,8 @@ shadow-copy-made-or-opened-by-hand:
     - 'vssadmin create shadow /for=C:'
   misses:
     - vssadmin list shadows
+logon-forced-or-passwords-tried-by-a-command:
+  matches:
+    - rpcping -s 10.0.0.9 -e 1234 -a privacy -u NTLM
+  misses:
+    - rpcping -s dc1

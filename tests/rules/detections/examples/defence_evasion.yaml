@@ -15,7 +15,7 @@ encoded-code-run-at-once:
     - bash -c "echo aWQ= | base64 -d | sh"
   misses:
     - bash -c "echo aWQ= | base64 -d > id.txt"
-hidden-and-encoded-powershell:
+hidden-and-encoded-command:
   matches:
     - powershell -w hidden -enc dwBoAG8AYQBtAGkAIAAvAGEAbABsAA==
   misses:
@@ -128,3 +128,8 @@ process-hidden-on-linux:
     - mount -o bind /tmp/e /proc/4242
   misses:
     - mount -t proc proc /mnt/root/proc
+security-product-cut-off-from-the-network:
+  matches:
+    - netsh advfirewall firewall add rule name=a dir=out program="C:\Program Files\Defender\MsSense.exe" action=block
+  misses:
+    - netsh advfirewall firewall add rule name=a dir=out program="C:\Program Files\Defender\MsSense.exe" action=allow

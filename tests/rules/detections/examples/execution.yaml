@@ -142,3 +142,28 @@ script-written-by-the-web-server:
     - object: /var/www/html/uploads/scan.pdf
       object_kind: file
       action: added
+document-wrote-a-program-or-script:
+  matches:
+    - action: '11'
+      program: C:\Office\WINWORD.EXE
+      object: C:\Users\ann\AppData\Roaming\a.exe
+  misses:
+    - action: '11'
+      program: C:\Office\WINWORD.EXE
+      object: C:\Users\ann\Documents\letter.docx
+program-written-by-a-script-host-or-into-a-public-folder:
+  matches:
+    - action: '11'
+      program: C:\Windows\System32\mshta.exe
+      object: C:\Users\ann\a.exe
+  misses:
+    - action: '11'
+      program: C:\Windows\System32\msiexec.exe
+      object: C:\Program Files\Viewer\a.exe
+service-started-a-shell:
+  matches:
+    - parent: C:\Windows\System32\services.exe
+      program: C:\Windows\System32\cmd.exe
+  misses:
+    - parent: C:\Windows\System32\services.exe
+      program: C:\Windows\System32\svchost.exe

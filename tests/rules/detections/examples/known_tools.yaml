@@ -13,6 +13,7 @@ rubeus:
   matches:
     - r.exe asktgt /user:ann /rc4:00 /ptt
   misses:
+    - labexport.exe ptt /since:today
     - net user rubeus /domain
 kerberoasting-tool:
   matches:
@@ -54,6 +55,7 @@ command-and-control-framework:
   matches:
     - powershell -noP -sta -w 1 -enc SQBGACgAJABQAFMA
   misses:
+    - npm run grunt
     - powershell -NoProfile -NonInteractive -File inventory.ps1
 named-pipe-of-an-attack-tool:
   matches:

@@ -107,6 +107,7 @@ second-root-account:
   matches:
     - useradd -o -u 0 -g 0 toor
   misses:
+    - useradd -g 1000 -u 01050 ann
     - useradd -u 1050 ann
 job-that-fetches-code-or-opens-a-shell:
   matches:
@@ -123,3 +124,21 @@ module-added-to-the-web-or-mail-server:
     - appcmd install module /name:a /image:C:\a.dll
   misses:
     - appcmd list modules
+service-with-a-random-name-in-the-windows-folder:
+  matches:
+    - id: '7045'
+      channel: System
+      serviceName: kQzT
+      imagePath: '%systemroot%\WmRtyHbx.exe'
+  misses:
+    - id: '7045'
+      channel: System
+      serviceName: PSEXESVC
+      imagePath: '%SystemRoot%\PSEXESVC.exe'
+plug-in-loaded-by-the-dns-or-print-server:
+  matches:
+    - id: '770'
+      channel: DNS Server
+  misses:
+    - id: '4'
+      channel: DNS Server

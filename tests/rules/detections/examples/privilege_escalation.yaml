@@ -64,3 +64,16 @@ container-with-the-rights-of-its-host:
     - docker run --privileged alpine
   misses:
     - docker run --rm alpine
+service-account-started-a-shell-as-system:
+  matches:
+    - id: '1'
+      image: C:\Windows\System32\cmd.exe
+      parentImage: C:\x\a.exe
+      user: NT AUTHORITY\SYSTEM
+      parentUser: NT AUTHORITY\NETWORK SERVICE
+  misses:
+    - id: '1'
+      image: C:\Windows\System32\cmd.exe
+      parentImage: C:\x\a.exe
+      user: NT AUTHORITY\SYSTEM
+      parentUser: NT AUTHORITY\SYSTEM
