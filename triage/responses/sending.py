@@ -35,7 +35,7 @@ _STALE = "That response is no longer offered as it was shown, so nothing was sen
 
 def server_api(config: Config, secrets: Secrets) -> ServerApi | None:
     api = config.wazuh_api
-    return api and ServerApi(api.url, api.username, secrets.wazuh_api_password, api.ca_file)
+    return ServerApi(api.url, api.username, secrets.wazuh_api_password, api.ca_file) if api else None
 
 
 def webhooks_of(config: Config, secrets: Secrets) -> dict[str, Destination]:

@@ -1,6 +1,7 @@
 import base64
 import hmac
 import json
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -13,10 +14,12 @@ from tests.support import WEB, novel
 from tests.triage.responses.responding import BLOCK, OUTSIDER, PACS, PC, attack, attack_by
 from triage.config import load_secrets
 from triage.incidents.actions import Actor, Refusal
+from triage.responses import protection
 from triage.responses.sending import Responder
 from triage.store.orders import Stage
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent
+from wazuh_integration.server_api import ServerApi
 
 
 def responder(desk, **options):
@@ -90,12 +93,14 @@ def test_only_named_people_may_respond_and_a_core_asset_needs_a_lead(site, slack
         ("224.0.0.251", "multicast"),
         ("10.0.0.53", "`never_block`"),
         ("10.0.0.2", "the Wazuh manager"),
+        ("10.0.0.3", "the Wazuh manager"),
         ("10.20.0.7", "the core asset PACS"),
         ("10.20.0.8", "the core asset PACS"),
         (WEB.ip, "web-1 itself"),
     ],
 )
-def test_a_protected_address_is_never_blocked(site, api, source, why):
+def test_a_protected_address_is_never_blocked(site, api, monkeypatch, source, why):
+    monkeypatch.setattr(protection, "_can_bind", lambda _, ip: ip == "10.0.0.3")
     api.add(Agent("000", "manager", "10.0.0.2"))
     desk = site(never_block=["10.0.0.48/29"])
     # The inventory knows both PACS servers by name. Wazuh's API has the address of one, and an alert that of the other.
@@ -178,6 +183,18 @@ def test_an_expired_token_is_renewed_but_a_lost_answer_is_not_asked_for_again(si
     assert len(api.passed_on) == 1
 
 
+def test_after_a_kill_in_mid_request_it_is_in_doubt_and_not_repeated(site, slack, api, monkeypatch):
+    desk = site()
+    form = desk.confirmation(desk.opened())
+    with monkeypatch.context() as killed, pytest.raises(SystemExit):
+        killed.setattr(ServerApi, "respond", lambda *_: sys.exit())
+        slack.click(form, "Send")
+    slack.click(form, "Send")
+    (notice,) = desk.later(61)
+    assert "may or may not have been sent" in text_of(notice)
+    assert not api.passed_on
+
+
 def test_one_that_was_held_up_is_not_sent_late(site, api):
     desk = site()
     incident = desk.store.incidents.get(desk.opened())
@@ -238,7 +255,15 @@ def test_a_webhook_that_is_not_accepted(site, edr, status, said):
     assert len(edr.requests) == 1
 
 
-def test_the_manager_is_not_isolated(site, edr):
-    desk = site([edr.settings])
+def test_a_sensor_is_not_acted_on_in_place_of_the_host_that_it_watched(site, edr):
+    desk = site([{"name": "Lock", "command": "isolate600", "target": "host"}, edr.settings])
+    number = desk.opened(alerts.suricata("ET MALWARE Cobalt Strike Beacon", "10.30.0.99", OUTSIDER, 1))
+    assert not offered(desk, number)
+    assert "called about 10.30.0.99" in text_of(desk.confirmation(number, "Isolate"))
+
+
+def test_the_manager_and_a_listed_host_are_not_isolated(site, edr):
+    desk = site([edr.settings], never_block=[WEB.ip])
+    assert "web-1 is in `never_block`" in desk.confirmation(desk.opened(), "Isolate", LEAD)
     number = desk.opened(alerts.event(100001, 14, "A rootkit was found", "attack"), Agent("000", "manager", ""))
     assert "is the Wazuh manager" in desk.confirmation(number, "Isolate", LEAD)
