@@ -13,6 +13,7 @@ from triage.store.agents import WAZUH_VERSION, Agents
 from triage.summaries.findings import ranked_steps
 from wazuh_integration.addresses import address
 from wazuh_integration.alert import Alert, HostKind
+from wazuh_integration.event import Family
 from wazuh_integration.server_api import WAZUH_5, Agent, is_agent_id, is_wazuh_5
 
 # A name that no script can take for an option, a path or a second argument. It leaves out machines' accounts.
@@ -42,6 +43,13 @@ class Scene(NamedTuple):
             return "windows"
         return "linux" if any(group in _LINUX_GROUPS for group in groups) else None
 
+    @property
+    def _only_watched(self) -> bool:
+        """Whether the alert's host is a sensor or firewall that had no part in the traffic."""
+        alert = self.alert
+        took_part = alert.host.address and alert.host.address in (alert.source, alert.destination)
+        return not took_part and (bool(alert.facts.endpoint) or self.shown.family in (Family.IDS, Family.FIREWALL))
+
     def target_of(self, response: Response) -> Target:
         return script_of(response).target or ("origin" if self.value("origin") else "host")
 
@@ -58,8 +66,9 @@ class Scene(NamedTuple):
             return WAZUH_5
         if response.command and not self.agent:
             return f"{host} has no agent that Wazuh could send it to"
-        if response.command and target == "host" and self.shown.host not in (host, self.alert.host.address):
-            return f"{host} only reported what happened on {self.shown.host}"
+        # A webhook can act on the machine behind a firewall, if the alert names one. An agent acts only on itself.
+        if target == "host" and self._only_watched and (response.command or not self.alert.facts.endpoint):
+            return f"{host} only watched the traffic of other hosts"
         if script.platforms and self.platform and self.platform not in script.platforms:
             return f"it is for {' and '.join(script.platforms)}, and {host} runs {self.platform}"
         if target != "host" and not self.value(target):

@@ -257,9 +257,19 @@ def test_a_webhook_that_is_not_accepted(site, edr, status, said):
 
 def test_a_sensor_is_not_acted_on_in_place_of_the_host_that_it_watched(site, edr):
     desk = site([{"name": "Lock", "command": "isolate600", "target": "host"}, edr.settings])
-    number = desk.opened(alerts.suricata("ET MALWARE Cobalt Strike Beacon", "10.30.0.99", OUTSIDER, 1))
-    assert not offered(desk, number)
-    assert "called about 10.30.0.99" in text_of(desk.confirmation(number, "Isolate"))
+    cases = [
+        (alerts.suricata("ET MALWARE Beacon", "10.30.0.99", OUTSIDER, 1), WEB, []),
+        (alerts.suricata("ET TROJAN Check-in", PC.ip, "203.0.113.10", 1), PC, ["Lock: PC007", "Isolate: PC007"]),
+        (
+            alerts.firewall("203.0.113.11", "10.30.0.98", "Log4j"),
+            Agent("000", "fw", "10.9.0.1"),
+            ["Isolate: 10.30.0.98"],
+        ),
+    ]
+    for body, agent, labels in cases:
+        body["rule"]["level"] = 14
+        incident = desk.store.incidents.get(desk.opened(body, agent))
+        assert [plan.label for plan in responder(desk).offers(incident)] == labels
 
 
 def test_the_manager_and_a_listed_host_are_not_isolated(site, edr):
