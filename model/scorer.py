@@ -26,11 +26,8 @@ class Score(NamedTuple):
     # The network's score with the prior applied, and that score as the site model refines it.
     network: float
     refined: float
-    # A network of format 1 can judge only the kinds of alert that it was trained on.
-    trusted: bool = True
-    # What verdicts have taught the site model about this habit.
+    # Verdicts have taught the site model that this habit is a threat.
     taught_as_threat: bool = False
-    taught_as_harmless: bool = False
 
 
 class Scorer:
@@ -65,15 +62,11 @@ class Scorer:
 
     def judge(self, windows: Sequence[bytes], cases: Sequence[Case], threshold: float) -> list[Score]:
         """`cases` are needed only where there is a site model."""
-        scores, site, trusted = (
-            self.scores(windows) if windows else [],
-            self.site_model,
-            self.bundle.manifest.format > 1,
-        )
+        scores, site = self.scores(windows) if windows else [], self.site_model
         if site is None:
-            return [Score(score, score, trusted) for score in scores]
+            return [Score(score, score) for score in scores]
         return [
-            Score(score, refined, trusted, site.memory.knows_threat(case), site.memory.may_lower(case))
+            Score(score, refined, site.memory.knows_threat(case))
             for case, score, refined in zip(cases, scores, site.refine(cases, scores, threshold), strict=True)
         ]
 

@@ -11,12 +11,15 @@ from zoneinfo import ZoneInfo
 from msgspec import Struct, field
 
 from rules.enrichment import EnrichedAlert
-from rules.floors import HIGH_LEVEL
 from rules.match_index import MatchIndex
 from rules.match_keys import Reading
 from rules.matching import Match, Unknown, compile_match
 from rules.mistakes import Mistakes
 from rules.schedule import Schedule, ScheduleText, end_of, parse_date, parse_schedule
+
+HIGH_LEVEL = 12
+# A suppress rule excuses these only if it names them. An indicator is named in the rule's `match`.
+STRONG_FINDINGS = ("logs_cleared", "protection_off", "known_tool", "sigma")
 
 
 class RuleText(Struct, frozen=True, omit_defaults=True):
@@ -32,8 +35,10 @@ class RuleText(Struct, frozen=True, omit_defaults=True):
     expires: str = ""
     # Keeps a suppress rule in force although it covers a confirmed threat.
     allow_threats: bool = False
-    # Makes a suppress rule give way to every floor.
+    # Makes a suppress rule excuse as little as a silence for maintenance does.
     spares_floors: bool = False
+    # The strong findings that a suppress rule excuses too.
+    findings: str | tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +63,10 @@ class SiteRule:
     def spares_floors(self) -> bool:
         return self.text.spares_floors
 
+    def names(self, finding: str) -> bool:
+        """It covers an alert with an indicator only if it matches on that very indicator, which names it."""
+        return finding == "indicator" or finding in _named_findings(self.text)
+
     def covers(self, enriched: EnrichedAlert) -> bool:
         """Checks everything but the expiry."""
         return self.match.holds(enriched) and self._reaches(enriched)
@@ -77,7 +86,7 @@ class SiteRule:
 
 
 class Rulebook:
-    """Forward rules come first, then suppress rules, and last those suppress rules that give way to floors."""
+    """Forward rules come first, then suppress rules, and last those suppress rules that excuse less."""
 
     def __init__(self, rules: Iterable[SiteRule] = (), blocked: Container[SiteRule] = ()) -> None:
         """A rule is passed over for as long as it is in `blocked`."""
@@ -96,18 +105,27 @@ class Rulebook:
         del self._order[rule]
         self._index.remove(rule)
 
-    def consult(self, enriched: EnrichedAlert) -> tuple[SiteRule | None, SiteRule | None]:
-        """The rule that decides, if any; and otherwise a suppress rule that would have, had it not expired."""
+    def consult(self, enriched: EnrichedAlert) -> tuple[tuple[SiteRule, ...], SiteRule | None]:
+        """The first forward rule that covers the alert, or else all the suppress rules that do. If there is none, also
+        a suppress rule that would have, had it not expired."""
+        found: tuple[SiteRule, ...] = ()
         lapsed = None
         if self._order and (candidates := self._index.candidates(enriched)):
             for rule in sorted(candidates, key=self._order.__getitem__):
                 if rule.covers(enriched) and rule not in self._blocked:
                     if enriched.alert.time < rule.ends:
-                        return rule, None
+                        if not rule.suppresses:
+                            return (rule,), None
+                        found += (rule,)
                     # A silence has no last day. It is meant to end, so no card mentions that it has.
-                    if rule.suppresses and rule.last_day:
+                    elif rule.suppresses and rule.last_day:
                         lapsed = rule
-        return None, lapsed
+        return found, None if found else lapsed
+
+
+def _named_findings(text: RuleText) -> list[str]:
+    written = text.findings.split(",") if isinstance(text.findings, str) else text.findings
+    return ["_".join(name.lower().replace("-", " ").split()) for name in written]
 
 
 def compile_rule(text: RuleText, hash_key: str = "", first_release: bool = False) -> SiteRule:
@@ -124,6 +142,13 @@ def compile_rule(text: RuleText, hash_key: str = "", first_release: bool = False
         mistakes.found.append(f"a suppress rule needs {' and '.join(missing)}. Add what is missing")
     if text.spares_floors and not suppresses:
         mistakes.found.append("`spares_floors` is for suppress rules. Remove it")
+    if text.findings and (not suppresses or text.spares_floors):
+        mistakes.found.append("`findings` is for suppress rules without `spares_floors`. Remove one of them")
+    if unknown := [name for name in _named_findings(text) if name not in (*STRONG_FINDINGS, "indicator")]:
+        mistakes.found.append(
+            f"`findings` has {unknown[0]!r}, but takes only {', '.join(STRONG_FINDINGS)}. "
+            "A rule excuses weaker findings without naming them, and a confirmed threat never"
+        )
     with mistakes.noting():
         schedule = parse_schedule(text.schedule) if text.schedule else None
     with mistakes.noting():

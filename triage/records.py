@@ -14,11 +14,11 @@ VERDICTS = ("threat", "false_alarm", "expected")
 class Priority(IntEnum):
     """How soon something should reach Slack. The numbers are stored."""
 
-    # An ordinary alert that joins a card to show what else happened. It calls nobody.
-    CONTEXT = 0
-    # New at this site, without a score or a floor behind it.
+    # It is only listed.
     UNFAMILIAR = 1
+    # It calls for a person.
     SCORED = 2
+    # A strong finding, or a serious one on a core asset.
     URGENT = 3
     # Somebody is waiting for it: the result of a click, or bad news about the service itself.
     AT_ONCE = 4
@@ -47,6 +47,34 @@ class Strength(IntEnum):
     STRONG = 3
 
 
+class Kind(IntEnum):
+    """What sort of thing a finding is, which decides who may excuse it. The numbers are stored."""
+
+    # Only that the alert, its behaviour or its rate is new.
+    NOVELTY = 0
+    # A new value where that is telling, such as in a sensitive object.
+    SURPRISE = 1
+    # Wazuh's or a sensor's own rating, and guessing of passwords from outside.
+    LEVEL = 2
+    # The network or a Sigma rule takes it for an attack.
+    SUSPICION = 3
+    # Many alerts together.
+    BURST = 4
+    # A known tool or an indicator.
+    KNOWN_BAD = 5
+    TAMPERING = 6
+    # A confirmed threat, or a lead's forward rule.
+    CONFIRMED = 7
+
+
+class Reach(IntEnum):
+    """On which hosts a finding is news. The numbers are stored."""
+
+    SITE = 0
+    FIRST_HOSTS = 1
+    EVERY_HOST = 2
+
+
 class Grantor(str, Enum):
     """Who may excuse a finding. The values are stored."""
 
@@ -56,11 +84,11 @@ class Grantor(str, Enum):
     NOISE_LIST = "noise list"
 
 
-class Excuse(Struct, frozen=True, array_like=True, gc=False):
+class Excuse(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """A permission to drop a finding, with its evidence."""
 
     grantor: Grantor
-    # The id of the rule, or the name of the analyst.
+    # The id of the rule, which a built-in one lacks; the name of the analyst; or the key of the routine.
     who: str = ""
     # When the verdict was given, or when history first saw the same.
     since: float = 0
@@ -71,7 +99,7 @@ class Excuse(Struct, frozen=True, array_like=True, gc=False):
     down_to_list: bool = False
 
 
-class Finding(Struct, frozen=True, array_like=True, gc=False):
+class Finding(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Something that speaks against an alert. Nothing in it quotes the alert's text, so it may leave the site."""
 
     # The code of its `Reason`.
@@ -88,6 +116,22 @@ class Finding(Struct, frozen=True, array_like=True, gc=False):
     says: str = ""
     next_step: str = ""
     excuse: Excuse | None = None
+    kind: Kind = Kind.NOVELTY
+    reach: Reach = Reach.SITE
+    # Its receipt lapses after a few quiet hours, and not only after a month.
+    brief: bool = False
+    # What it has in common with the same finding on any host and in any form.
+    topic: str = ""
+
+    @property
+    def weight(self) -> int:
+        """Its strength as far as it is not excused: zero if it is dropped."""
+        return self.strength if self.excuse is None else int(self.excuse.down_to_list)
+
+    @property
+    def shown_as(self) -> str:
+        """What a verdict's card must have shown to excuse it. For a burst or a strong finding, that very one."""
+        return self.fingerprint if self.strength is Strength.STRONG or self.kind is Kind.BURST else self.name
 
 
 class Circumstances(Struct, frozen=True):
@@ -158,15 +202,14 @@ class Incident(Struct):
     id: int
     first: float
     last: float
-    # A chronic floor's routine alerts, from all hosts, in one long-lived incident.
+    # The everyday alerts of a grave rule, from all hosts, in one long-lived listed incident.
     recurring: bool = field(default=False, name="standing")
     count: int = 0
     last_seq: int = 0
     # The alert that last called for attention. A verdict given before it no longer closes the card.
     round: int = 0
-    priority: Priority = Priority.CONTEXT
+    priority: Priority = Priority.UNFAMILIAR
     steps: list[Step] = field(default_factory=list)
-    stages: list[str] = field(default_factory=list)
     # The first few, by key, with their names.
     hosts: dict[str, str] = field(default_factory=dict)
     host_count: int = 0
@@ -181,11 +224,14 @@ class Incident(Struct):
     targets: list[str] = field(default_factory=list)
     # The filtered webhooks that one of its alerts has matched.
     webhooks: list[str] = field(default_factory=list)
-    # Keyed hashes of the first few actors, whether or not they may be shown.
-    actors: list[str] = field(default_factory=list)
-    # When it last told anybody, and its highest priority, high score and band of levels among the alerts that could.
+    # When it last sent a message, when the next one is due, and the strongest finding that it has told of.
     told: float = 0
-    gravity: tuple[int, bool, int] = (0, False, 0)
+    due: float = 0
+    strength: Strength = Strength.SERIOUS
+    # When it got its card or, long after that, had news again.
+    reopened: float = 0
+    # It would have notified, but that was in a warm-up or in shadow mode.
+    unheard: bool = False
 
     @property
     def is_urgent(self) -> bool:
@@ -204,6 +250,10 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     keys: tuple[str, ...] = ()
     # Each with its host.
     habits: tuple[tuple[str, str], ...] = ()
+    # The findings that the card showed, each as `Finding.shown_as`. None if the verdict was not given on such a card.
+    findings: tuple[str, ...] | None = None
+    # Until this time, it also covers the same habits on all other hosts.
+    until: float = 0
 
 
 class Action(Struct, frozen=True):

@@ -19,7 +19,7 @@ from triage.phrases import counted
 from triage.records import Incident
 from triage.store import Store
 from triage.store.tuning import HASH_KEY
-from triage.tuning.backtest import floor_warning, test_on_history
+from triage.tuning.backtest import findings_warning, test_on_history
 from triage.tuning.drill_cost import drill_costs
 from triage.tuning.rule_drafts import IncidentDraft, as_yaml, draft_for
 from triage.tuning.rule_edits import DAYS, Edited, Edits, edited_rule
@@ -58,8 +58,8 @@ class RuleForm:
             edited = self._edited(session)
         except ValueError as error:
             raise Refusal(f"Your verdict is saved, but no rule can be made of this: {error}.") from None
-        floor = [floor_warning([session.draft.floor])] if session.draft.floor else []
-        view = self._slack.open_form(request.trigger, self._form(session, edited, [*floor, "Back-testing…"]))
+        warning = [findings_warning(session.draft.strong)] if session.draft.strong else []
+        view = self._slack.open_form(request.trigger, self._form(session, edited, [*warning, "Back-testing…"]))
         self._show_back_test(view, session, edited)
 
     def retest(self, request: Request, subject: Subject) -> None:
@@ -106,6 +106,7 @@ class RuleForm:
             zone=self._config.zone.key,
             hash_key=HASH_KEY.read(self._store),
             now=time.time(),
+            findings=session.draft.strong,
         )
 
     @staticmethod
@@ -133,7 +134,8 @@ class RuleForm:
         texts = ["\n".join(findings)]
         if edited:
             text = edited.rule.text
-            limits = {key: value for key, value in (("except", text.exclude), ("schedule", text.schedule)) if value}
+            further = ("except", text.exclude), ("schedule", text.schedule), ("findings", text.findings)
+            limits = {key: value for key, value in further if value}
             texts = [as_yaml(text.match | limits), "\n".join([*self._notes(session, edited), *findings])]
         if not self._config.slack.leads:
             advice = "Your verdict is saved. No lead is configured to approve a rule in Slack. This would match:"

@@ -314,7 +314,8 @@ class Describer:
         whence = origin[-1 if roles.remote else 0] if origin else ""
         habit = self._hash(activity, actor, whence, roles.member, *(shape_of(forms) for _, forms in roles.others))
         # The form of a logon or an operation is who did it, and from where.
-        form = (roles.parent, form_of(roles.arguments), *roles.target[-2:][:1], roles.member, roles.signs)
+        targets = (each.forms[0] for each in roles.arguments if each.part is Part.TARGET)
+        form = (roles.parent, form_of(roles.arguments), *targets, *roles.target[-2:][:1], roles.member, roles.signs)
         return Details(
             pattern=pattern,
             activity=activity,

@@ -3,7 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, nullcontext, suppress
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -30,7 +30,6 @@ from triage.config import Config, load_config, optional_path
 from triage.engine.batch import Batch
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.runner import Runner
-from triage.engine.second_process import SecondProcess
 from triage.engine.site import Site
 from triage.learning.registry import bundle_at, bundle_in_force
 from triage.phrases import counted
@@ -44,7 +43,6 @@ from wazuh_integration.parser import NotAnAlert
 from wazuh_integration.sources.files import read_lines
 
 _DEMO_CARDS = 12
-_LARGE_FILE_BYTES = 1_000_000
 _FIRST_WEEK_ENDS = START + 7 * DAY
 
 
@@ -59,12 +57,10 @@ class _Replay:
         self._seconds = 0.0
         self.cards = Cards(config, store, self._site)
 
-    def run(
-        self, lines: Iterable[bytes], keeps_raw: bool, second_process: SecondProcess | None = None
-    ) -> Iterator[Batch]:
+    def run(self, lines: Iterable[bytes], keeps_raw: bool) -> Iterator[Batch]:
         began = time.perf_counter()
         parts = self._config, self._store, self._site, self._scorer
-        runner = Runner(lambda: Pipeline(*parts, keeps_raw=keeps_raw, second_process=second_process))
+        runner = Runner(lambda: Pipeline(*parts, keeps_raw=keeps_raw))
         for number, some in enumerate(batches(progress(lines))):
             if self._seq_before and not number:
                 self._rewind_to(some)
@@ -159,17 +155,13 @@ def replay(
     """
     config = site_config(config_file) if from_state else load_config(config_file)
     refuse_to_overwrite([decisions, cards, report], [*files, *site_files(config_file, config)])
-    second_process = click.get_current_context().with_resource(closing(SecondProcess()))
-    if any(file.is_file() and file.stat().st_size > _LARGE_FILE_BYTES for file in files):
-        # It gets ready while the model is loaded here.
-        second_process.start()
     with private_copy(config.state, upgrade=partial(upgrade, config)) if from_state else scratch_store() as store:
         if from_state and not model:
             bundle = bundle_in_force(config, store)
         else:
             bundle = bundle_at(model or optional_path(config.model))
         replayed = _Replay(config, store, Scorer(bundle, config.device))
-        _write_decisions(replayed.run(read_lines(files), bool(report or cards), second_process), decisions)
+        _write_decisions(replayed.run(read_lines(files), bool(report or cards)), decisions)
         replayed.summarise(to_stderr=Path("-") in (decisions, cards))
         if cards:
             with click.open_file(str(cards), "w", "utf-8") as text:

@@ -17,8 +17,8 @@ from triage.drill.library import Attack, Target, alerts_of, attacks
 from triage.drill.targets import Targets
 from triage.engine.pipeline import Pipeline
 from triage.engine.site import Site
-from triage.incidents.verdicts import Feedback
 from triage.learning.registry import bundle_in_force
+from triage.policy.feedback import Feedback
 from triage.privacy.disclosure import RedactedAlert, disclose
 from triage.reasons import Reason, read_reason
 from triage.records import Decision, Outcome

@@ -5,11 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from triage.config import Config
-from triage.engine.correlation import Notice
-from triage.incidents.on_call import on_call
-from triage.messages import Item, Message
-from triage.privacy.summary import alert_line
-from triage.records import Incident, Priority
+from triage.incidents.tracking import Notice
+from triage.records import Incident
 from triage.store import Store
 from triage.store.first_seen import Line
 
@@ -26,7 +23,7 @@ def announce(
     outbox = store.outbox
     # A card that an analyst opened from the list is already in Slack, and an edit of it would call nobody.
     awakened = [
-        Notice(incident, incident.primary_step, "New alert", incident.priority)
+        Notice(incident, incident.primary_step.seq, incident.priority, 0)
         for incident in opened
         if outbox.has_opened(incident.id)
     ]
@@ -34,7 +31,9 @@ def announce(
     carded = [incident for incident in changed if incident.id not in listed]
     outbox.queue_cards([(each.id, route, each.priority) for each in carded for route in each.routes], now)
     for notice in (*awakened, *notices):
-        _queue_notice(config, store, notice, now)
+        for route in notice.incident.routes:
+            due = now + notice.delay if notice.delay else 0
+            outbox.queue_news(notice.incident.id, route, notice.priority, notice.seq, now, due)
     if config.webhooks:
         for incident in carded:
             matched = [hook.key for hook in config.webhooks if hook.match and hook.key in incident.webhooks]
@@ -43,26 +42,14 @@ def announce(
     _queue_lines(config, store, list(listed.values()), now)
 
 
-def _queue_notice(config: Config, store: Store, notice: Notice, now: float) -> None:
-    incident, step = notice.incident, notice.step
-    message = Message(
-        f"{notice.why} in incident {incident.id}: {step.shown.description}",
-        (Item(alert_line(step.shown, step.count, config.zone)),),
-        on_call(config) if notice.priority >= Priority.URGENT else (),
-    )
-    for route in incident.routes:
-        store.outbox.queue_notice(incident.id, route, notice.priority, message, now, step.seq)
-
-
 def _queue_lines(config: Config, store: Store, listed: Sequence[Incident], now: float) -> None:
     by_route = defaultdict(list)
     for incident in listed:
         step = incident.primary_step
         # The score orders the list. A core asset lifts a line above the others, and the rule's level breaks ties.
         rank = any(incident.assets.values()) + max(each.score for each in incident.steps) + step.shown.level / 1e4
-        version = f"{max(each.seq for each in incident.steps)} {incident.host_count}"
         for route in incident.routes:
-            by_route[route].append(Line(incident.id, rank, version))
+            by_route[route].append(Line(incident.id, rank))
     for route, lines in by_route.items():
         today = datetime.fromtimestamp(now, config.zone).date().isoformat()
         store.outbox.queue_pages(store.outbox.first_seen.add(route, today, lines), now)

@@ -1,18 +1,22 @@
 """What came of a batch of alerts, and the one transaction that stores it."""
 
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Executor
 from dataclasses import dataclass, field
 
 from foundation.history import History
+from rules.enrichment import EnrichedAlert
+from triage.baseline.values import ROUTINE_DAYS
 from triage.config import Config
 from triage.engine.announcements import announce
-from triage.engine.correlation import Notice, Tracker
-from triage.privacy.disclosure import RedactedAlert
+from triage.incidents.tracking import Notice, Tracker
+from triage.privacy.disclosure import RedactedAlert, disclose
 from triage.reasons import Reason, read_reason
-from triage.records import Decision, Incident
+from triage.records import Decision, Excuse, Finding, Grantor, Incident
 from triage.store import TOTALS, Store, raw_alerts
 from triage.store.marks import LAST_INCIDENT, LAST_SEQ, Mark
+
+# Raw alerts are compressed together in runs of this many, so that reading one of them is quick.
+_RAW_RUN = 256
 
 
 @dataclass
@@ -27,9 +31,18 @@ class Batch:
     # Those of `incidents` that have notified for the first time.
     opened: list[Incident] = field(default_factory=list)
     notices: list[Notice] = field(default_factory=list)
-    # Each activity with its host, which is empty for the whole estate.
-    became_routine: list[tuple[str, str, RedactedAlert]] = field(default_factory=list)
+    # The first alert that each routine excused, by its key and its host, which is empty for the whole estate.
+    routines: dict[tuple[str, str], EnrichedAlert] = field(default_factory=dict)
     model_error: str = ""
+
+    def note_routine(self, finding: Finding, enriched: EnrichedAlert) -> None:
+        if (excuse := finding.excuse) and excuse.grantor is Grantor.HISTORY:
+            self.routines.setdefault(routine_of(excuse, enriched.alert.subject), enriched)
+
+
+def routine_of(excuse: Excuse, subject: str) -> tuple[str, str]:
+    """The key and the host of the routine behind an excuse of history."""
+    return excuse.who, "" if excuse.hosts >= ROUTINE_DAYS else subject
 
 
 class Recorder:
@@ -37,14 +50,13 @@ class Recorder:
         self,
         config: Config,
         store: Store,
-        second_core: Executor,
         wall_clock: Callable[[], float],
         *,
         posts: bool,
         keeps_raw: bool,
         counts: bool,
     ) -> None:
-        self._config, self._store, self._second_core, self._wall_clock = config, store, second_core, wall_clock
+        self._config, self._store, self._wall_clock = config, store, wall_clock
         self._posts, self._keeps_raw, self._counts = posts, keeps_raw, counts
         self._latest_ms = store.alerts.latest_ms()
 
@@ -52,20 +64,29 @@ class Recorder:
         """Whether an earlier batch has stored this alert."""
         return identity[0] <= self._latest_ms and self._store.alerts.holds(identity)
 
+    def new_routines(self, batch: Batch) -> list[tuple[str, str, RedactedAlert]]:
+        return [
+            (*key, disclose(enriched.alert, self._config.show_fields, enriched.kind))
+            for key, enriched in batch.routines.items()
+            if self._store.tuning.routine_number(*key) is None
+        ]
+
     def commit(self, batch: Batch, tracker: Tracker, history: History, positions: Mapping[str, str]) -> None:
         store, now, decisions = self._store, self._wall_clock(), batch.decisions
-        packing = None
-        if self._keeps_raw and decisions:
-            packing = self._second_core.submit(raw_alerts.pack, [*batch.lines.values()], [d.alert for d in decisions])
+        lines = [*batch.lines.values()] if self._keeps_raw else []
+        runs = [lines[start : start + _RAW_RUN] for start in range(0, len(lines), _RAW_RUN)]
+        packed = [raw_alerts.pack(run) for run in runs]
+        routines = self.new_routines(batch)
         batch.incidents, batch.opened, batch.notices = tracker.drain()
         with store.transaction():
             store.alerts.add(decisions, batch.lines, now)
             store.alerts.add_rejected(batch.rejected, now)
             store.save_history(history.drain(), now)
             store.incidents.save(batch.incidents, now)
-            store.tuning.add_earned(batch.became_routine, now)
-            if packing:
-                store.alerts.add_raw(decisions[0].seq, decisions[-1].seq, now, packing.result())
+            store.tuning.add_earned(routines, now)
+            for number, (run, body) in enumerate(zip(runs, packed, strict=True)):
+                first = decisions[number * _RAW_RUN].seq
+                store.alerts.add_raw(first, first + len(run) - 1, now, body)
             if self._posts:
                 announce(self._config, store, batch.incidents, batch.opened, batch.notices, now)
             if self._counts:

@@ -6,36 +6,21 @@ from functools import lru_cache
 import numpy as np
 
 from model.bundle import read_bundle
-from model.features import LOOKS, POSITION, WIDTH, count_in
+from model.features import LOOKS, POSITION, WIDTH
 from model.scorer import Scorer
 from model.signs import strongest_phrase
-from triage.baseline.details import Role
-from triage.baseline.values import Novelty
+from triage.engine.batch import routine_of
 from triage.incidents.labels import window_of
-from triage.phrases import counted, duration
-from triage.reasons import Reason, plain_reason, read_reason
-from triage.records import Decision
+from triage.phrases import counted, duration, moment, person
+from triage.rarity import rarity
+from triage.reasons import Reason, plain_reason
+from triage.records import Decision, Excuse, Finding, Grantor, Strength
 from triage.store import Store
-from wazuh_integration.alert import ORDINARY_PRIOR, HostKind
+from wazuh_integration.alert import ORDINARY_PRIOR
 
 _MOST = 3
 # In logits: an earlier alert with less effect than this did not move the score.
 _LEAST_EFFECT = 0.3
-# What is said of a new value in each role, the most telling first.
-_FIRST_TIME = {
-    Role.COMMAND: "that {who} has run this command",
-    Role.OBJECT: "that this rule has fired for this file, key or object",
-    Role.ACTOR: "that this account has done this",
-    Role.ORIGIN: "that this has come from this address or network",
-    Role.MEMBER: "that this member has been named for this group",
-    Role.PARENT: "that this parent has started this program",
-    Role.DESTINATION: "that this has gone to this address",
-    Role.OTHER: "that this alert has had these details",
-    Role.LOOK: "that {who} has done exactly this",
-}
-# These say all there is to say.
-_COMPLETE = (Reason.OWN_EVENT, Reason.SUPPRESS_RULE, Reason.FORWARD_RULE, Reason.POSTURE, Reason.INDICATOR)
-_BY_RATE = (Reason.UNUSUAL_RATE, Reason.MASS_FILE_CHANGE)
 
 
 class Reasons:
@@ -52,20 +37,37 @@ class Reasons:
         decision = self._store.alerts.get(seq)
         if decision is None:
             return ()
-        reason, plain = read_reason(decision.reason)[0], plain_reason(decision.reason)
-        score = f"Its score of {decision.score:.2f}"
-        threshold = f"the threshold of {decision.circumstances.threshold:.2f}"
-        if reason is Reason.LOW_SCORE:
-            return f"{score} is below {threshold}", plain
-        if reason in _COMPLETE or reason in (Reason.ROUTINE, Reason.CONTEXT):
-            return (plain,)
-        facts = list(_facts(decision, reason))
-        if reason is Reason.HIGH_SCORE:
-            facts += self._earlier_alerts(decision) if len(facts) < _MOST else ()
-            if decision.circumstances.core:
-                facts.append(f"{decision.circumstances.assets[0]} is a core asset")
-            return (*facts, f"{score} reaches {threshold}")[:_MOST]
-        return tuple(facts if facts and reason is Reason.UNFAMILIAR else (plain, *facts))[:_MOST]
+        if not decision.forwarded:
+            return (plain_reason(decision.reason), *self._grounds(decision))
+        standing = [_sentence(finding, decision) for finding in decision.findings if finding.weight]
+        earlier = self._earlier_alerts(decision) if decision.reason == Reason.HIGH_SCORE else []
+        facts = [*rarity(decision), *_signs(decision), *earlier]
+        if decision.circumstances.core:
+            facts.append(f"{decision.circumstances.assets[0]} is a core asset")
+        # That it is unfamiliar goes without saying beside any other finding.
+        said = [line for line in standing if line != Reason.UNFAMILIAR.sentence] or standing
+        return tuple(dict.fromkeys((*said[:_MOST], *facts[:_MOST])))
+
+    def _grounds(self, decision: Decision) -> Iterator[str]:
+        """The evidence behind the excuses of a suppressed alert, and what they dropped."""
+        for excuse in dict.fromkeys(finding.excuse for finding in decision.findings if finding.excuse):
+            if excuse.grantor is Grantor.NOISE_LIST:
+                threshold = decision.circumstances.threshold
+                yield f"Its score of {decision.score:.2f} is below the threshold of {threshold:.2f}"
+            elif excuse.grantor is Grantor.VERDICT:
+                yield f"{person(excuse.who)} answered so on {moment(excuse.since)[:10]}"
+            elif excuse.grantor is Grantor.HISTORY and excuse.who:
+                yield from self._precedent(excuse, decision)
+        if dropped := [finding.name for finding in decision.findings if finding.strength > Strength.MINOR]:
+            yield f"That excuses its findings: {', '.join(dict.fromkeys(dropped))}"
+
+    def _precedent(self, excuse: Excuse, decision: Decision) -> Iterator[str]:
+        hosts = f"{excuse.hosts} or more hosts" if excuse.hosts > 1 else "this host"
+        same = "alerts of its kind" if excuse.who == decision.pattern else "the same"
+        days, since = counted(excuse.days, "earlier day"), moment(excuse.since)[:10]
+        yield f"The site had {same} on {days} and on {hosts}, since {since}"
+        if number := self._store.tuning.routine_number(*routine_of(excuse, decision.alert.subject)):
+            yield f"It is routine {number}. If it should not be: `wazuh-triage routine reject {number}`"
 
     def _earlier_alerts(self, decision: Decision) -> list[str]:
         """Take each kind of earlier alert out of the window in turn, and see how far the network's logit falls."""
@@ -85,42 +87,16 @@ class Reasons:
         ]
 
 
-def _facts(decision: Decision, reason: Reason) -> Iterator[str]:
-    """What the baseline and the signs say, read back from the stored features."""
-    row = decision.features
-    if reason in (Reason.LOGON_AFTER_FAILURES, Reason.BRUTE_FORCE):
-        yield f"About {counted(count_in(row, 'failures'), 'failed logon')} in a row"
-    if novelty := _novelty(decision):
-        yield novelty
-    if phrase := strongest_phrase(row[POSITION[LOOKS[0]] :][: len(LOOKS)]):
-        yield phrase[0].upper() + phrase[1:]
-    if row[POSITION["sensitive"]] and reason is not Reason.SENSITIVE_OBJECT:
-        yield Reason.SENSITIVE_OBJECT.sentence
-    if reason in _BY_RATE or count_in(row, "minutes on host") >= 10:
-        yield f"About {count_in(row, 'minutes on host') + 1:,} like it on this host within minutes"
+def _sentence(finding: Finding, decision: Decision) -> str:
+    if finding.name == Reason.HIGH_SCORE:
+        return f"Its score of {decision.score:.2f} reaches the threshold of {decision.circumstances.threshold:.2f}"
+    sentence = Reason(finding.name).sentence.format(finding.subject)
+    if finding.rule_id:
+        sentence += f' (Sigma rule "{finding.subject}"{f" by {finding.author}" if finding.author else ""})'
+    days = finding.excuse.days if finding.excuse else 0
+    return f"{sentence}, but the site had that on {counted(days, 'earlier day')}" if days else sentence
 
 
-def _novelty(decision: Decision) -> str:
-    row, alert = decision.features, decision.alert
-    history = f"in {counted(decision.days, 'day')} of history" if decision.days else "on the first day of history"
-    who = "this account" if row[POSITION["has actor"]] else "this host"
-    novelty = {role: row[POSITION[f"{role.name.lower()} novelty"]] for role in Role}
-    if row[POSITION["new place"]]:
-        where = "inside the network" if row[POSITION["inside"]] else "this country or from outside the network"
-        return f"First day on which this account has come from {where}, {history}"
-    if novelty[Role.KIND] == Novelty.NEVER and novelty[Role.COMMAND] != Novelty.NEVER:
-        known_rule = row[POSITION["rule days"]] or row[POSITION["day on site"]]
-        form = " for this program" if alert.facts.process else " with this action or logon type" if known_rule else ""
-        return f"First time that the site has had this alert{form}, {history}"
-    for role, what in _FIRST_TIME.items():
-        if novelty[role] == Novelty.NEVER:
-            return f"First time {what.format(who=who)}, {history}"
-    newest = max(novelty.values())
-    if newest == Novelty.ELSEWHERE:
-        place = "this account" if alert.host.kind is HostKind.TENANT else "this host"
-        return f"It is routine elsewhere, but not yet for {place}"
-    if newest == Novelty.TODAY:
-        return f"One of its details was first seen earlier today, {history}"
-    if newest > Novelty.CHURN:
-        return f"One of its details has been seen on only {counted(1 + (newest == Novelty.TWO_DAYS), 'earlier day')}"
-    return ""
+def _signs(decision: Decision) -> list[str]:
+    phrase = strongest_phrase(decision.features[POSITION[LOOKS[0]] :][: len(LOOKS)])
+    return [phrase[0].upper() + phrase[1:]] if phrase else []

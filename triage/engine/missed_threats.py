@@ -4,13 +4,14 @@ from rules.enrichment import Knowledge
 from rules.matching import compile_match
 from triage.config import Config
 from triage.incidents.actions import copy_to_incident, show_progress
+from triage.incidents.grouping import source_of
 from triage.incidents.verdicts import active_verdicts, current
+from triage.policy.evidence import concerned
 from triage.privacy.disclosure import disclose
 from triage.records import Decision, Incident, Priority, Step
 from triage.store import Store
 from triage.store.marks import LAST_INCIDENT
 from triage.store.missed_threats import MissedThreats
-from wazuh_integration.addresses import is_nowhere
 
 
 def open_missed_threats(config: Config, store: Store, knowledge: Knowledge, now: float) -> list[Incident]:
@@ -40,6 +41,7 @@ def _incident_of(number: int, decision: Decision, config: Config, knowledge: Kno
     alert, enriched = decision.alert, knowledge.enrich(decision.alert)
     shown = disclose(alert, config.show_fields, enriched.kind, enriched.device)
     routes = (route for route in config.slack.routes if compile_match(route.match, route.exclude).holds(enriched))
+    host = concerned(alert)
     step = Step(
         pattern=decision.pattern,
         habit=decision.habit,
@@ -59,9 +61,9 @@ def _incident_of(number: int, decision: Decision, config: Config, knowledge: Kno
         round=decision.seq,
         priority=Priority.URGENT,
         steps=[step],
-        hosts={alert.subject: shown.host},
+        hosts={host: shown.host if host == alert.subject else host},
         host_count=1,
-        sources=[] if is_nowhere(alert.source) else [alert.source],
+        sources=[source] if (source := source_of(alert)) else [],
         assets={asset.name: asset.core for asset in enriched.assets},
         routes=[next((route.channel for route in routes), "")],
         accounts=[shown.account] if shown.account else [],

@@ -3,48 +3,39 @@
 hook or follower -> `process` -> outbox -> `slack_bot.delivery.worker` -> card
 """
 
-import sys
+import gc
 import time
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import lru_cache
 from itertools import islice
 
-from foundation.history import History
-from model.features import POSITION
+from foundation.history import DAY, History
 from model.scorer import Score, Scorer
 from model.site_model import Case
 from triage.config import Config
 from triage.engine.batch import Batch, Recorder
-from triage.engine.correlation import Tracker
-from triage.engine.decision import Ruling, decide
-from triage.engine.evidence import Evidence, Gatherer
+from triage.engine.memory import Memory
 from triage.engine.missed_threats import open_missed_threats
-from triage.engine.preparation import Prepared, Preparer
-from triage.engine.second_process import SecondProcess, collect_garbage_seldom
 from triage.engine.site import Site
-from triage.engine.suspicion import Suspicions
-from triage.reasons import Reason
-from triage.records import Circumstances, Decision, Incident, Priority
+from triage.incidents.actions import keep_urgent
+from triage.incidents.own_responses import is_own_response
+from triage.incidents.tracking import Tracker
+from triage.policy.decide import Ruling, decide
+from triage.policy.evidence import Evidence, Gatherer
+from triage.policy.findings import findings_in
+from triage.privacy.known import Known
+from triage.records import Circumstances, Decision
 from triage.store import Store
 from triage.store.marks import LAST_SEQ, baseline_key
+from wazuh_integration.alert import Alert, Host
+from wazuh_integration.parser import NotAnAlert
+from wazuh_integration.write_back import is_our_own
 
 # A batch writes the history of each host in it once, so a large one is cheap for a large estate.
 BATCH = 6144
 _BATCH_BYTES = 16 * 1024 * 1024
-# While one share of a batch is scored on another thread, the evidence for the next few is gathered.
-_SHARE, _SHARES_AHEAD = 256, 2
-# On a card that notified, an alert with this share of the threshold is held like the attack that it came with.
-_HELD_BY_ASSOCIATION = 1 / 3
-_SIGN_OVERALL = POSITION["sign overall"]
-_AS_IF_SCORED = (
-    Reason.WEAK_SIGNS,
-    Reason.SENSITIVE_OBJECT,
-    Reason.STABLE_FIELD,
-    Reason.ATTACK_SIGN,
-    Reason.REMOTE_FROM_OUTSIDE,
-)
+# This many alerts are scored together.
+_SHARE = 256
 _circumstances = lru_cache(maxsize=4096)(Circumstances)
 
 
@@ -55,60 +46,46 @@ class Pipeline:
         """Decide the alerts. One transaction stores the decisions, what is owed to Slack and the read positions."""
         batch = Batch()
         self._catch_up()
-        gathered = (
-            self._gather(prepared, self._knowledge, self._rulebook, self._feedback, self._scorer)
-            for prepared in self._new_alerts(lines, batch)
-        )
-        for evidence, score in self._scored(gathered, batch):
-            batch.decisions.append(self._conclude(evidence, score, batch))
+        alerts = self._new_alerts(lines, batch)
+        while share := list(islice(alerts, _SHARE)):
+            gathered = [self._gatherer.gather(alert, self._is_our_own(alert)) for alert in share]
+            for evidence, score in zip(gathered, self._scores(gathered, batch), strict=True):
+                batch.decisions.append(self._conclude(evidence, score, batch))
         self._recorder.commit(batch, self._tracker, self._history, positions or {})
         return batch
 
+    def _rule(self, evidence: Evidence, score: Score | None) -> Ruling:
+        judgement = self._memory.judgement(evidence, score, self._threshold)
+        findings = findings_in(evidence, judgement)
+        return decide(findings, evidence, judgement, self._memory.record(findings, evidence))
+
     def _conclude(self, evidence: Evidence, score: Score | None, batch: Batch) -> Decision:
         self._last_seq += 1
-        ruling = decide(evidence, self._suspicions.about(evidence, self._feedback), score, self._threshold)
-        incident = news = None
-        if ruling.priority is not None:
-            incident, news = self._tracker.add(self._last_seq, evidence, ruling, self._feedback)
-        self._remember(evidence, score, ruling, incident, batch)
-        enriched = evidence.enriched
+        ruling, enriched = self._rule(evidence, score), evidence.enriched
+        self._known.learn(enriched.alert)
+        if ruling.priority is None:
+            incident, notified = None, False
+            batch.note_routine(ruling.findings[-1], enriched)
+        else:
+            incident, step, notified = self._tracker.add(self._last_seq, evidence, ruling)
+            self._memory.hold(evidence, ruling, step)
         assets = tuple(asset.name for asset in enriched.assets) if enriched.assets else ()
         return Decision(
             seq=self._last_seq,
             alert=enriched.alert,
             circumstances=_circumstances(self._model, self._threshold, assets, enriched.core, enriched.kind),
             features=evidence.features,
-            days=evidence.history_days,
+            days=int(evidence.age / DAY),
             forwarded=incident is not None,
-            reason=ruling.code,
+            reason=ruling.reason,
             score=ruling.score,
             incident=incident.id if incident else None,
             pattern=evidence.details.pattern,
             habit=evidence.details.habit,
-            notified=news is not None,
+            notified=notified,
             listed=incident is not None and incident.listed,
+            findings=ruling.findings,
         )
-
-    def _remember(
-        self, evidence: Evidence, score: Score | None, ruling: Ruling, incident: Incident | None, batch: Batch
-    ) -> None:
-        """Keep what this ruling means for later alerts."""
-        suspicions, reason = self._suspicions, ruling.reason
-        if reason is Reason.CONTEXT:
-            suspicions.count_context(evidence)
-        elif score is None or reason is Reason.FORWARD_RULE:
-            return
-        elif ruling.priority is Priority.UNFAMILIAR or reason is Reason.SUPPRESS_RULE:
-            suspicions.add_weak_sign(evidence, min(ruling.score, self._threshold))
-        if incident is None or incident.listed or score is None or reason is Reason.CONTEXT:
-            return
-        if ruling.calls_a_person and not score.taught_as_harmless:
-            suspicions.watch(evidence)
-        # Everyday alerts score higher in an attack's wake, so one is held with it only if it has a sign of its own.
-        associated = ruling.score >= self._threshold * _HELD_BY_ASSOCIATION and evidence.features[_SIGN_OVERALL] > 0
-        scored = ruling.high_score or associated or reason in _AS_IF_SCORED
-        if scored and score.trusted and not (evidence.covered or evidence.cleared):
-            suspicions.hold(evidence, self._feedback, incident.steps)
 
     def __init__(
         self,
@@ -118,23 +95,24 @@ class Pipeline:
         scorer: Scorer,
         *,
         posts: bool = False,
+        tells: bool = True,
         keeps_raw: bool = True,
         counts: bool = True,
         wall_clock: Callable[[], float] = time.time,
-        second_process: SecondProcess | None = None,
     ) -> None:
+        """`posts` queues messages for Slack. `tells` is false in a warm-up and in shadow mode, whose findings must be
+        told again once people listen; a replay, which only imitates the service, leaves it true."""
         self._config, self._store, self._site, self._wall_clock = config, store, site, wall_clock
         store.alerts.forget_cached_ids()
         store.alerts.read_with(lambda: site.parser)
-        self._preparer, self._second_process = Preparer(site.parser, baseline_key(store)), second_process
         self._history = History(store.load_history, store.history.is_blank())
-        self._gather = Gatherer(self._history).gather
-        self._suspicions, self._tracker = Suspicions(self._history), Tracker(config, store, self._history)
-        self._second_core = ThreadPoolExecutor(1, "scoring")
-        self._recorder = Recorder(
-            config, store, self._second_core, wall_clock, posts=posts, keeps_raw=keeps_raw, counts=counts
-        )
+        self._gatherer = Gatherer(self._history, baseline_key(store))
+        self._known = Known(self._history, config.staff_domains, self._is_asset)
+        self._tracker = Tracker(config, store, self._history, self._known, tells)
+        self._memory = Memory(self._history, self._tracker.receipts, tells)
+        self._recorder = Recorder(config, store, wall_clock, posts=posts, keeps_raw=keeps_raw, counts=counts)
         self._last_seq, self._model = LAST_SEQ.read(store), ""
+        self._made_urgent: set[int] = set()
         self.use(scorer)
 
     def use(self, scorer: Scorer) -> None:
@@ -152,45 +130,47 @@ class Pipeline:
 
     def _catch_up(self) -> None:
         """Take up the verdicts, rules and files that have changed since the last batch."""
-        self._knowledge = self._site.knowledge
-        for incident in open_missed_threats(self._config, self._store, self._knowledge, self._wall_clock()):
+        store, knowledge, now = self._store, self._site.knowledge, self._wall_clock()
+        for incident in open_missed_threats(self._config, store, knowledge, now):
             self._tracker.grouping.adopt(incident)
-        self._rulebook, self._feedback = self._site.in_force(self._store)
+        rulebook, feedback = self._site.in_force(store)
+        # The last batch may have saved one of these over what the person's action had written.
+        for number in feedback.urgent - self._made_urgent:
+            keep_urgent(store, number, now)
+            self._made_urgent.add(number)
+        self._gatherer.use(knowledge, rulebook, feedback, self._scorer)
+        self._tracker.use(feedback)
+        self._memory.feedback = feedback
 
-    def _new_alerts(self, lines: Sequence[bytes], batch: Batch) -> Iterator[Prepared]:
+    def _new_alerts(self, lines: Sequence[bytes], batch: Batch) -> Iterator[Alert]:
         """Parses the lines, and notes on the batch those that are no alerts or were decided before."""
-        second, preparer = self._second_process, self._preparer
-        results = second.prepare_all(preparer, lines) if second else preparer.prepare_all(lines)
-        for line, prepared in zip(lines, results, strict=True):
-            if isinstance(prepared, str):
-                batch.rejected.append((prepared, line))
-            elif prepared.identity in batch.lines or self._recorder.holds(prepared.identity):
+        parse = self._site.parser.parse
+        for line in lines:
+            try:
+                alert = parse(line)
+            except NotAnAlert as cause:
+                batch.rejected.append((str(cause), line))
+                continue
+            if (identity := alert.identity) in batch.lines or self._recorder.holds(identity):
                 batch.duplicates += 1
             else:
-                batch.lines[prepared.identity] = line
-                yield prepared
+                batch.lines[identity] = line
+                yield alert
 
-    def _scored(self, gathered: Iterator[Evidence], batch: Batch) -> Iterator[tuple[Evidence, Score | None]]:
-        waiting: deque[tuple[list[Evidence], Future[list[Score]]]] = deque()
-        while (share := list(islice(gathered, _SHARE))) or waiting:
-            if share:
-                waiting.append((share, self._second_core.submit(self._score, share)))
-            if not share or len(waiting) > _SHARES_AHEAD:
-                oldest, scoring = waiting.popleft()
-                yield from zip(oldest, _scores(scoring, len(oldest), batch), strict=True)
+    def _is_asset(self, name: str) -> bool:
+        return bool(self._site.knowledge.inventory.of_host(Host(name, name)))
 
-    def _score(self, share: list[Evidence]) -> list[Score]:
+    def _is_our_own(self, alert: Alert) -> bool:
+        return is_our_own(alert) or is_own_response(self._store, alert, self._wall_clock())
+
+    def _scores(self, share: list[Evidence], batch: Batch) -> Sequence[Score | None]:
         scorer = self._scorer
-        cases = map(_case, share) if scorer.site_model else ()
-        return scorer.judge([evidence.window for evidence in share], list(cases), self._threshold)
-
-
-def _scores(scoring: Future[list[Score]], count: int, batch: Batch) -> Sequence[Score | None]:
-    try:
-        return scoring.result()
-    except Exception as error:  # Whatever broke, the alerts must still reach a person.
-        batch.model_error = type(error).__name__
-        return [None] * count
+        cases = [_case(evidence) for evidence in share] if scorer.site_model else []
+        try:
+            return scorer.judge([evidence.window for evidence in share], cases, self._threshold)
+        except Exception as error:  # Whatever broke, the alerts must still reach a person.
+            batch.model_error = type(error).__name__
+            return [None] * len(share)
 
 
 def _case(evidence: Evidence) -> Case:
@@ -212,7 +192,8 @@ def batches(lines: Iterable[bytes], size: int = BATCH) -> Iterator[list[bytes]]:
 
 
 def tune_interpreter() -> None:
-    """Call once in a process that runs the pipeline. Together these are worth about a third of its speed."""
-    collect_garbage_seldom()
-    # The scoring thread needs the interpreter for an instant between two runs of the network.
-    sys.setswitchinterval(0.0005)
+    """Call once in a process that runs the pipeline.
+
+    A batch makes many objects and no cycles, so frequent collections find nothing and cost about a quarter of its time.
+    """
+    gc.set_threshold(200_000, 20, 20)

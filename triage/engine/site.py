@@ -20,7 +20,8 @@ from rules.sigma.watching import WatchedLibrary
 from rules.suppression import Rulebook, SiteRule
 from triage.config import Config, optional_path, site_parser
 from triage.engine.rules_in_force import RulesInForce
-from triage.incidents.verdicts import Feedback, Ledger
+from triage.incidents.verdicts import Ledger
+from triage.policy.feedback import Feedback
 from triage.store import Store
 
 Content = TypeVar("Content")

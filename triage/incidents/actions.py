@@ -57,8 +57,12 @@ def act_on_incident(
     text: str = "",
     seen: Seen | None = None,
     on_call: Sequence[str] = (),
+    for_all_until: float = 0,
 ) -> None:
-    """`text` is a note, the new owner of an `assign`, or the end of a `snooze`. `on_call` hears of a new threat."""
+    """`text` is a note, the new owner of an `assign`, or the end of a `snooze`. `on_call` hears of a new threat.
+
+    Until `for_all_until`, a harmless verdict also covers the same alerts on other hosts, but no strong finding there.
+    """
     if seen is None or seen.round == incident.round:
         seen = Seen(incident.round, incident.last_seq)
     action = Action(
@@ -74,7 +78,7 @@ def act_on_incident(
         count=incident.count,
         text=text,
         click=actor.click,
-        scope=_scope(store, incident, kind, seen.last_seq),
+        scope=_scope(store, incident, kind, seen.last_seq, for_all_until),
     )
     samples = samples_under(store, incident, seen.last_seq) if kind in VERDICTS else []
     with store.transaction():
@@ -118,6 +122,41 @@ def act_on_alert(store: Store, decision: Decision, kind: str, actor: Actor, now:
         if incident := store.incidents.get(missed.incident_of(decision.seq) or 0):
             copy_to_incident(store, stored, incident)
             show_progress(store, incident, now)
+
+
+def make_urgent(store: Store, incident: Incident, actor: Actor, now: float) -> None:
+    """For good, and whatever state it is in. Any process may call this."""
+    action = Action(
+        incident=incident.id,
+        alert=None,
+        kind="urgent",
+        user=actor.user,
+        name=actor.name,
+        time=now,
+        alert_time=_alert_time(store, incident, now),
+        round=incident.round,
+        last_seq=incident.last_seq,
+        count=incident.count,
+        text="",
+        click=actor.click,
+    )
+    with store.transaction():
+        if store.actions.add(action):
+            keep_urgent(store, incident.id, now)
+
+
+def keep_urgent(store: Store, number: int, now: float) -> None:
+    """Starts a new round of an incident that was made urgent, unless it has had one since."""
+    with store.transaction():
+        incident = store.incidents.get(number)
+        made_in = max(action.round for action in store.actions.about(number) if action.kind == "urgent")
+        if incident is None or (incident.round > made_in and incident.is_urgent):
+            return
+        incident.round, incident.priority = incident.round + 1, max(incident.priority, Priority.URGENT)
+        incident.listed = incident.unheard = False
+        store.incidents.save([incident], now)
+        show_progress(store, incident, now)
+        store.outbox.openings.advance(number, incident.round, f"True {' '.join(incident.webhooks)}", now)
 
 
 def copy_to_incident(store: Store, verdict: Action, incident: Incident) -> None:
@@ -164,7 +203,7 @@ def show_progress(store: Store, incident: Incident, now: float) -> Status:
 
 
 def _alert_time(store: Store, incident: Incident, now: float) -> float:
-    """Floors go by the alerts' clock, which in a replayed or delayed feed is not the wall's."""
+    """Confirmed threats go by the alerts' clock, which in a replayed or delayed feed is not the wall's."""
     estimate = incident.last + max(now - store.incidents.updated(incident.id), 0)
     # The incident of a missed threat is saved long after its alert.
     return max(estimate, _latest_alert_time(store)) if MissedThreats(store).alert_of(incident.id) else estimate
@@ -175,20 +214,26 @@ def _latest_alert_time(store: Store) -> float:
     return latest.alert.time if latest else 0
 
 
-def _scope(store: Store, incident: Incident, kind: str, last_seq: int) -> Scope:
-    """A threat covers everything on the card. Other verdicts clear only the steps that called for attention."""
+def _scope(store: Store, incident: Incident, kind: str, last_seq: int, for_all_until: float = 0) -> Scope:
+    """A threat covers everything in the incident. Other verdicts clear only what its steps show, on all its hosts."""
     if kind not in VERDICTS:
         return Scope()
     steps = [step for step in incident.steps if step.seq <= last_seq]
-    if kind != "threat":
-        return Scope(habits=tuple((step.habit, step.subject) for step in steps if step.priority > Priority.CONTEXT))
     habits = [(step.habit, step.subject) for step in steps]
-    if incident.recurring:
+    if kind == "threat" and incident.recurring:
         # A recurring card spans the estate, and does not say on which host the threat was.
         return Scope(habits=tuple(habits))
     numbers = store.incidents.one_alert_of_each_habit(incident.id, last_seq, _MOST_HABITS)
-    habits += [(each.habit, each.alert.subject) for each in map(store.alerts.get, numbers) if each]
-    return Scope(keys=(*incident.hosts, *incident.sources), habits=tuple(dict.fromkeys(habits)))
+    others = [(each.habit, each.alert.subject) for each in map(store.alerts.get, numbers) if each]
+    if kind == "threat":
+        return Scope(keys=(*incident.hosts, *incident.sources), habits=tuple(dict.fromkeys(habits + others)))
+    shown = {step.habit for step in steps}
+    findings = tuple(dict.fromkeys(finding.shown_as for step in steps for finding in step.findings))
+    return Scope(
+        habits=tuple(dict.fromkeys(habits + [pair for pair in others if pair[0] in shown])),
+        findings=findings or None,
+        until=for_all_until,
+    )
 
 
 def _is_allowed(action: Action, incident: Incident, status: Status) -> bool:

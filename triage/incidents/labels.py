@@ -7,8 +7,7 @@ from model.features import padded
 from model.settings import LONGEST_WINDOW
 from rules.coarse_habits import coarse_habit
 from triage.incidents.verdicts import all_active_verdicts, is_disputed, overall
-from triage.reasons import Reason
-from triage.records import Action, Decision, Incident, Priority, Sample
+from triage.records import Action, Decision, Incident, Sample
 from triage.store import Store
 
 Item = TypeVar("Item")
@@ -51,17 +50,15 @@ def spread(items: Sequence[Item], most: int) -> list[Item]:
 
 
 def samples_under(store: Store, incident: Incident, last_seq: int) -> list[Sample]:
-    """The first alert of each step, then others. Those shown only as context are no part of the verdict."""
+    """The first alert of each step, then others."""
     steps = sorted(
-        (s for s in incident.steps if s.priority > Priority.CONTEXT and s.seq <= last_seq),
+        (s for s in incident.steps if s.seq <= last_seq),
         key=lambda s: (-s.priority, -s.seq),
     )
     firsts = [decision for step in steps[:MOST_SAMPLES] if (decision := store.alerts.get(step.seq))]
     telling = {step.pattern for step in steps} | {decision.pattern for decision in firsts}
     others = [
-        d
-        for d in store.alerts.of_incident(incident.id, 0, last_seq, 500)
-        if d.pattern in telling and d.reason != Reason.CONTEXT and d not in firsts
+        d for d in store.alerts.of_incident(incident.id, 0, last_seq, 500) if d.pattern in telling and d not in firsts
     ]
     return [sample_of(store, decision) for decision in firsts + spread(others, MOST_SAMPLES - len(firsts))]
 

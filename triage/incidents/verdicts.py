@@ -1,14 +1,13 @@
 """Which verdicts are in force, given the whole history of clicks, and what they mean for later alerts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from rules.coarse_habits import ANY, as_bar, is_coarse, possible_bars, rule_of
+from rules.coarse_habits import as_bar, is_coarse, rule_of
+from triage.policy.feedback import Answer, ClearedBy, Feedback
 from triage.records import VERDICTS, Action
 from triage.store import Store
-from wazuh_integration.alert import Alert
 
 # What an action is about: an incident's number, or else an alert's.
 Target = tuple[int | None, int | None]
@@ -53,39 +52,6 @@ def all_active_verdicts(store: Store) -> dict[Target, dict[int, list[Action]]]:
     return {target: rounds for target, actions in by_target.items() if (rounds := active_verdicts(actions))}
 
 
-@dataclass
-class ClearedBy:
-    """Where a habit was answered with False alarm, and by whom."""
-
-    hosts: set[str] = field(default_factory=set)
-    analysts: set[str] = field(default_factory=set)
-
-
-@dataclass
-class Feedback:
-    """What the verdicts in force mean for the next alerts."""
-
-    # Each incident's latest round that has a verdict or was resolved.
-    closed: dict[int, int] = field(default_factory=dict)
-    # Hosts and sources of threats that are not resolved, with the time of the verdict.
-    confirmed: dict[str, float] = field(default_factory=dict)
-    # Habits, each with its host, that never become routine there: they were part of a threat, or a lead rejected
-    # them. An empty host stands for every host.
-    barred: set[tuple[str, str]] = field(default_factory=set)
-    # Habits, each with its host, that an analyst has answered with False alarm or Expected activity.
-    cleared: set[tuple[str, str]] = field(default_factory=set)
-    # By habit. Only False alarm counts here, as Expected activity is about one host.
-    cleared_by: dict[str, ClearedBy] = field(default_factory=dict)
-    # The round in which each resolved incident was resolved.
-    resolved: dict[int, int] = field(default_factory=dict)
-    # The ids of the rules that have a coarse key among `barred`: see `rules.coarse_habits`.
-    coarsely_barred: set[str] = field(default_factory=set)
-
-    def bars_coarsely(self, alert: Alert) -> bool:
-        rules = self.coarsely_barred
-        return (alert.rule.id in rules or ANY in rules) and not self.barred.isdisjoint(possible_bars(alert))
-
-
 class _Effect(NamedTuple):
     """What the actions on one incident or alert add to the feedback."""
 
@@ -93,9 +59,11 @@ class _Effect(NamedTuple):
     resolved: int | None = None
     confirmed: tuple[tuple[str, float], ...] = ()
     barred: tuple[tuple[str, str], ...] = ()
-    cleared: tuple[tuple[str, str], ...] = ()
+    cleared: tuple[tuple[tuple[str, str], Answer], ...] = ()
     # Habit, host and analyst.
     false_alarms: tuple[tuple[str, str, str], ...] = ()
+    threat: bool = False
+    urgent: bool = False
 
 
 def _effect_of(actions: list[Action]) -> _Effect:
@@ -117,9 +85,21 @@ def _effect_of(actions: list[Action]) -> _Effect:
         resolved=resolved,
         confirmed=tuple((key, threat.alert_time) for threat in unresolved for key in threat.scope.keys),
         barred=tuple(barred),
-        cleared=tuple(pair for _, pair in cleared),
+        cleared=tuple(entry for verdict, pair in cleared for entry in _answers(verdict, *pair)),
         false_alarms=tuple((*pair, verdict.user) for verdict, pair in cleared if verdict.kind == "false_alarm"),
+        threat=bool(unresolved),
+        urgent=any(action.kind == "urgent" for action in actions),
     )
+
+
+def _answers(verdict: Action, habit: str, host: str) -> Iterator[tuple[tuple[str, str], Answer]]:
+    scope = verdict.scope
+    yield (
+        (habit, host),
+        Answer(verdict.name, verdict.time, None if scope.findings is None else frozenset(scope.findings)),
+    )
+    if scope.until:
+        yield (habit, ""), Answer(verdict.name, verdict.time, until=scope.until)
 
 
 class Ledger:
@@ -159,6 +139,8 @@ class Ledger:
                 rounds.pop(incident, None)
             else:
                 rounds[incident] = number
+        for incidents, is_one in ((self._feedback.threats, effect.threat), (self._feedback.urgent, effect.urgent)):
+            (incidents.add if is_one else incidents.discard)(incident)
 
     def _apply(self, effect: _Effect, step: int) -> None:
         """Adds the effect if `step` is 1, and takes it back if `step` is -1."""
@@ -167,8 +149,11 @@ class Ledger:
             self._count(result.barred, "barred", (as_bar(habit), host), step)
             if is_coarse(habit):
                 self._count(result.coarsely_barred, "coarsely barred", rule_of(habit), step)
-        for pair in effect.cleared:
-            self._count(result.cleared, "cleared", pair, step)
+        for pair, answer in effect.cleared:
+            answers = result.cleared.setdefault(pair, [])
+            (answers.append if step > 0 else answers.remove)(answer)
+            if not answers:
+                del result.cleared[pair]
         for habit, host, analyst in effect.false_alarms:
             cleared_by = result.cleared_by.setdefault(habit, ClearedBy())
             self._count(cleared_by.hosts, ("hosts", habit), host, step)

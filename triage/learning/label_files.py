@@ -16,9 +16,9 @@ from model.scorer import Scorer
 from model.training.scenarios import THREAT, UNKNOWN
 from rules.coarse_habits import coarse_habit
 from triage.config import Config
-from triage.engine.grouping import QUIET_S
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
+from triage.incidents.grouping import QUIET_S
 from triage.incidents.labels import MOST_SAMPLES, labelled_incidents, sample_of, spread
 from triage.learning.datasets import Labels, alerts_file
 from triage.learning.stored_events import with_stored_event

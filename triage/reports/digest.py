@@ -128,7 +128,7 @@ class Digest:
     def _noise(self) -> Iterator[str]:
         """In shadow mode the digest is all that anyone sees, so nothing on a card may also be called noise."""
         steps = [step for case in self._cards for step in case.incident.steps] if self._config.shadow else []
-        on_cards = {step.shown.rule_id for step in steps if step.priority > Priority.CONTEXT}
+        on_cards = {step.shown.rule_id for step in steps}
         for count in [count for count in self._counts.noise() if count.rule.id not in on_cards][:_MOST]:
             if found := self._shown(count.latest_seq):
                 yield (

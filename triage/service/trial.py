@@ -37,7 +37,7 @@ def try_groups(config: Config, groups: Sequence[Sequence[bytes]]) -> None:
     _limit_memory()
     for lines in groups:
         with store.transaction(keep=False):
-            pipeline = Pipeline(config, store, site, scorer, posts=not config.shadow)
+            pipeline = Pipeline(config, store, site, scorer, posts=not config.shadow, tells=not config.shadow)
             signal.setitimer(signal.ITIMER_PROF, _MOST_CPU_S)
             # If the service is gone, this write fails, and the trial ends.
             os.write(sys.stdout.fileno(), b"(")

@@ -5,40 +5,12 @@ from collections.abc import Iterable
 import msgspec
 from msgspec import structs
 
-from model.features import FIRST_FEATURES, POSITION, SECOND_FEATURES, WIDTH, from_second_format
-from model.meaning import MEANING, meaning
-from rules.coarse_habits import coarse_habit
 from triage.records import Action, Decision, Sample, Scope
 from triage.store.database import Database
+from triage.store.older_rows import in_todays_form
 from wazuh_integration.alert import Alert
 
 _FIELDS = ", ".join(Action.__struct_fields__)
-
-_FIRST_STEP = len(FIRST_FEATURES) + 1
-_FIRST_PLACES = [*(POSITION[name] for name in FIRST_FEATURES), WIDTH]
-_FIRST_STATIC = sum(name in MEANING for name in FIRST_FEATURES)
-
-
-def _in_todays_form(sample: Sample) -> Sample:
-    """An older sample has fewer features, and one of the first release no habit. What it lacks is zero."""
-    decision, window = sample.decision, sample.window
-    if len(decision.features) == len(SECOND_FEATURES) + 1:
-        decision = structs.replace(decision, features=from_second_format(decision.features))
-        return Sample(decision, from_second_format(window), sample.context)
-    if len(decision.features) != _FIRST_STEP:
-        return sample
-    rules = [*(alert.rule for alert in sample.context), decision.alert.rule]
-    meanings = {row[:_FIRST_STATIC]: row for _, row in map(meaning, rules)}
-
-    def widened(step: bytes) -> bytes:
-        wide = bytearray(meanings.get(step[:_FIRST_STATIC], b"").ljust(WIDTH + 1, b"\0"))
-        for place, value in zip(_FIRST_PLACES, step, strict=True):
-            wide[place] = value
-        return bytes(wide)
-
-    steps = (window[start : start + _FIRST_STEP] for start in range(0, len(window), _FIRST_STEP))
-    decision = structs.replace(decision, features=widened(decision.features), habit=coarse_habit(decision.alert))
-    return Sample(decision, b"".join(map(widened, steps)), sample.context)
 
 
 class Actions:
@@ -87,7 +59,7 @@ class Actions:
         )
         decode = msgspec.json.decode
         return [
-            _in_todays_form(
+            in_todays_form(
                 Sample(
                     decode(decision, type=Decision), window, decode(context, type=list[Alert]) if with_context else []
                 )

@@ -12,21 +12,25 @@ from model.features import WIDTH
 from model.meaning import MEANING, meaning
 from rules.coarse_habits import coarse_habit
 from triage.privacy.disclosure import RedactedAlert, disclose
-from triage.records import Circumstances, Decision, Outcome
+from triage.records import Circumstances, Decision, Finding, Outcome
 from triage.store.database import Database
 from triage.store.marks import LAST_SEQ
+from triage.store.older_rows import findings_behind
 from wazuh_integration.alert import Alert, Facts, Host, HostKind, Rule
 from wazuh_integration.event import Event
 from wazuh_integration.parser import NotAnAlert, Parser, decode_fields
 
 COLUMNS = (
     "seq, ms, id, rule, host, source, destination, account, facts, circumstances, features, days, forwarded, reason, "
-    "score, incident, pattern, habit, outcome"
+    "score, incident, pattern, habit, outcome, findings"
 )
 _STATIC = len(MEANING)
 _REJECTED_KEPT, _REJECTED_BYTES = 10_000, 4096
 _encode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.encode)
 decode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.Decoder(Facts).decode)
+
+_encode_findings = msgspec.msgpack.Encoder().encode
+_decode_findings = lru_cache(maxsize=4096)(msgspec.msgpack.Decoder(tuple[Finding, ...]).decode)
 
 _default_parser = cache(Parser)
 
@@ -39,6 +43,10 @@ def short_features(features: bytes) -> bytes:
     return features[_STATIC:-1].rstrip(b"\0") + features[-1:]
 
 
+def findings_of(stored: bytes | None, reason: str, outcome: int) -> tuple[Finding, ...]:
+    return _decode_findings(stored) if stored else findings_behind(reason, outcome == Outcome.LIST)
+
+
 def _whole_features(rule: Rule, short: bytes) -> bytes:
     return (meaning(rule)[1] + short[:-1]).ljust(WIDTH, b"\0") + short[-1:]
 
@@ -48,7 +56,7 @@ class Alerts:
         self._db = database
         self._id_of = lru_cache(maxsize=16384)(self._intern)
         self.record = lru_cache(maxsize=16384)(self._record)
-        self._chunk = lru_cache(maxsize=2)(self._read_chunk)
+        self.raw_run = lru_cache(maxsize=2)(self._read_chunk)
         self._parser: Callable[[], Parser] = _default_parser
 
     def read_with(self, parser: Callable[[], Parser]) -> None:
@@ -87,9 +95,9 @@ class Alerts:
             rows.append((
                 d.seq, ms, identity, second, a.id, rule, host, a.source, a.destination, a.account,
                 _encode_facts(a.facts), circumstances, short_features(d.features), d.days, d.forwarded, d.reason,
-                round(d.score * 1e6), d.incident, d.pattern, d.habit, d.outcome,
+                round(d.score * 1e6), d.incident, d.pattern, d.habit, d.outcome, _encode_findings(d.findings),
             ))  # fmt: skip
-        self._db.write_many(f"INSERT INTO alerts VALUES ({', '.join('?' * 21)})", rows)
+        self._db.write_many(f"INSERT INTO alerts VALUES ({', '.join('?' * 22)})", rows)
 
     def add_raw(self, first_seq: int, last_seq: int, received: float, packed: bytes) -> None:
         self._db.write("INSERT INTO raws VALUES (?, ?, ?, ?)", last_seq, first_seq, int(received), packed)
@@ -124,6 +132,7 @@ class Alerts:
             pattern,
             habit,
             outcome,
+            findings,
         ) = row
         node, reporter = self.record(host, tuple[str, Host])
         alert = Alert(
@@ -151,6 +160,7 @@ class Alerts:
             habit=habit or coarse_habit(alert),
             notified=outcome == Outcome.NOTIFY,
             listed=outcome == Outcome.LIST,
+            findings=findings_of(findings, reason, outcome),
         )
 
     def select(self, where: str, *values: Any) -> list[Decision]:
@@ -207,8 +217,8 @@ class Alerts:
         chunk = self._db.run(
             "SELECT first_seq, last_seq FROM raws WHERE last_seq >= ? ORDER BY last_seq LIMIT 1", seq
         ).fetchone()
-        lines = self._chunk(chunk[1]) if chunk and chunk[0] <= seq else None
-        return lines[seq - chunk[0]] if lines else None
+        lines = self.raw_run(chunk[1]) if chunk and chunk[0] <= seq else None
+        return (lines and lines[seq - chunk[0]]) or None
 
     def _read_chunk(self, last_seq: int) -> list[bytes]:
         packed = self._db.value("SELECT body FROM raws WHERE last_seq = ?", last_seq)

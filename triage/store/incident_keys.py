@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from triage.records import Incident, Priority
+from triage.records import Incident
 from triage.store.database import Database
 
 _OUTLINE = "i.id, i.first, i.last, i.listed, i.recurring, i.host_count, i.verdict"
@@ -46,7 +46,7 @@ class Outline(NamedTuple):
 
 
 def keys_of(incident: Incident) -> list[Key]:
-    steps = [step for step in incident.steps if step.priority > Priority.CONTEXT]
+    steps = incident.steps
     values: dict[Role, Iterable[str]] = {
         Role.HOST: incident.hosts,
         Role.NAME: incident.hosts.values(),

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import msgspec
 
-from triage.reasons import Reason
 from triage.records import Incident, Priority
 from triage.store.database import Database
 from triage.store.incident_keys import IncidentKeys, extent_of
@@ -117,13 +116,10 @@ class Incidents:
         return dict(self._db.run(sql, time).fetchall())
 
     def one_alert_of_each_habit(self, incident: int, last_seq: int, most: int) -> list[int]:
-        """The first alert of each habit on each host, of which a card's steps show only some.
-
-        An alert that joined as context counts if an account did it.
-        """
-        sql = """SELECT min(seq) FROM alerts WHERE incident = ? AND seq <= ? AND (reason != ? OR account != '')
+        """The first alert of each habit on each host, of which a card's steps show only some."""
+        sql = """SELECT min(seq) FROM alerts WHERE incident = ? AND seq <= ?
                  GROUP BY habit, rule, account, host ORDER BY 1 LIMIT ?"""
-        return [seq for (seq,) in self._db.run(sql, incident, last_seq, Reason.CONTEXT.value, most).fetchall()]
+        return [seq for (seq,) in self._db.run(sql, incident, last_seq, most).fetchall()]
 
     def mark_escalated(self, incident: int) -> None:
         self._db.write("UPDATE cards SET escalated = 1 WHERE incident = ?", incident)

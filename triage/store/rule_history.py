@@ -39,15 +39,16 @@ class RuleHistory:
     def alerts(
         self, first_seq: int, last_seq: int, rules: Collection[int] | None, hosts: Collection[int] | None
     ) -> Iterator[tuple[Any, ...]]:
-        """seq, ms, forwarded, reason, incident, rule, host, source, destination, account and facts, oldest first."""
+        """The columns that are named below, oldest first."""
         narrowed = "".join(
             f" AND +{column} IN ({', '.join(map(str, numbers))})"
             for column, numbers in (("rule", rules), ("host", hosts))
             if numbers is not None
         )
-        columns = "seq, ms, forwarded, reason, incident, rule, host, source, destination, account, facts"
+        columns = "seq, ms, forwarded, findings, reason, outcome, incident, rule, host, source, destination, account"
         return self._store.run(
-            f"SELECT {columns} FROM alerts WHERE seq BETWEEN ? AND ?{narrowed} AND reason != 'own_event' ORDER BY seq",
+            f"SELECT {columns}, facts FROM alerts WHERE seq BETWEEN ? AND ?{narrowed} "
+            "AND reason != 'own_event' ORDER BY seq",
             first_seq,
             last_seq,
         )

@@ -110,6 +110,11 @@ class Tuning:
         rows = [(habit, host, now, msgspec.json.encode(shown).decode()) for habit, host, shown in earned]
         self._db.write_many("INSERT OR IGNORE INTO routines (habit, host, earned, shown) VALUES (?, ?, ?, ?)", rows)
 
+    def routine_number(self, key: str, host: str) -> int | None:
+        """The number that `routine reject` takes."""
+        number: int | None = self._db.value("SELECT id FROM routines WHERE habit = ? AND host = ?", key, host)
+        return number
+
     def earned(self, since: float = 0) -> list[Earned]:
         """Those of one host first: an intruder's own habit would be among them."""
         sql = "SELECT id, host, earned, rejected, shown FROM routines WHERE earned >= ? ORDER BY host = '', id"

@@ -1,10 +1,10 @@
-"""Reads and rewrites what the first release stored. `triage.upgrade` decides what becomes of it."""
+"""Reads and rewrites what older releases stored. `triage.upgrade` decides what becomes of it."""
 
 import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,12 +18,14 @@ from triage.store.tuning import next_revision
 
 
 class Stage(IntEnum):
-    """What the upgrade has to do next. The numbers are stored, and migration 0008 sets the first."""
+    """What the upgrade has to do next. The numbers are stored, and migrations set the first one."""
 
     DONE = 0
     VERDICTS = 1
     OLDER_ROUTINE = 2
     RAW_ALERTS = 3
+    # A state of release 0.2.0 has only this to do.
+    HISTORY = 4
 
 
 STAGE = Mark("upgrade_stage", 0)
@@ -34,9 +36,10 @@ _FORMAT_WITH_STAGE = 8
 
 
 def awaits_upgrade(connection: sqlite3.Connection, schema: str) -> bool:
-    """For a file that is only attached, and so has not been migrated."""
+    """Whether its alerts must be learnt again. For a file that is only attached, and so has not been migrated."""
     (version,) = connection.execute(f"PRAGMA {schema}.user_version").fetchone()
-    stage = connection.execute(f"SELECT 1 FROM {schema}.marks WHERE name = ? AND value", (STAGE.name,)).fetchone()
+    sql = f"SELECT 1 FROM {schema}.marks WHERE name = ? AND value NOT IN (?, ?)"
+    stage = connection.execute(sql, (STAGE.name, Stage.DONE, Stage.HISTORY)).fetchone()
     return version < _FORMAT_WITH_STAGE or stage is not None
 
 
@@ -124,3 +127,27 @@ class FirstRelease:
         while page := list(map(Outline._make, self._db.run(sql, first_seq, last_seq, _ROWS_AT_ONCE))):
             yield page
             first_seq = page[-1].seq + 1
+
+
+class SecondRelease:
+    def __init__(self, database: Database) -> None:
+        self._db = database
+
+    def history(self, kind: str) -> Iterator[tuple[str, list[Any]]]:
+        """Each key with its record's fields. The log of recent changes must have been merged."""
+        rows = self._db.run("SELECT key, record FROM history WHERE kind = ?", kind)
+        return ((key, msgspec.msgpack.decode(record)) for key, record in rows)
+
+    def forget_history(self, *kinds: str) -> None:
+        self._db.write_many("DELETE FROM history WHERE kind = ?", [(kind,) for kind in kinds])
+
+    def told_incidents(self) -> dict[int, tuple[int, float]]:
+        """Those that have had a card, each with its round and the time of its last alert."""
+        sql = "SELECT i.id, i.round, i.last FROM incident_index i JOIN openings o ON o.incident = i.id WHERE NOT listed"
+        return {number: (latest, last) for number, latest, last in self._db.run(sql)}
+
+    def hidden_by_rules(self, first_seq: int, most: int) -> list[tuple[int, str]]:
+        """The latest alert and the reason for each habit that a rule has suppressed, in the order of the alerts."""
+        sql = """SELECT max(seq), reason FROM alerts WHERE seq >= ? AND reason GLOB 'suppress_rule:*'
+                 GROUP BY reason, habit ORDER BY 1 DESC LIMIT ?"""
+        return self._db.run(sql, first_seq, most).fetchall()[::-1]

@@ -1,7 +1,7 @@
 """What a rule would have done to past alerts."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 
@@ -9,15 +9,15 @@ from msgspec import structs
 
 from rules.conditions import Condition
 from rules.enrichment import EnrichedAlert
-from rules.floors import HIGH_LEVEL, Floor
 from rules.matching import WITHOUT_RAW_ALERT
 from rules.suppression import Rulebook, SiteRule
 from triage.engine.site import Site
 from triage.phrases import counted, some
+from triage.policy.excuses import rule_excuses
 from triage.reasons import Reason
-from triage.records import Decision
+from triage.records import Decision, Finding, Strength
 from triage.store import Store
-from triage.store.alerts import decode_facts
+from triage.store.alerts import decode_facts, findings_of
 from triage.store.marks import LAST_SEQ
 from triage.store.rule_history import RuleHistory
 from wazuh_integration.alert import Alert, Host, Rule
@@ -25,18 +25,11 @@ from wazuh_integration.write_back import is_our_own
 
 _RULE_KEYS = ("rule_id", "group", "level", "tactic", "technique", "signature")
 _HOST_KEYS = ("host", "host_id", "host_kind", "reporter")
-# Without the floors that follow from a verdict: those say nothing about the activity itself.
-_FLOORS = {code: Reason(code) for code in (Reason.INDICATOR.code, *(floor.value for floor in Floor))}
 
 
-def floor_of(reason: str, level: int) -> Reason | None:
-    """The floor behind a stored reason code. A high level is one even where it was not the reason."""
-    return _FLOORS.get(reason.partition(":")[0]) or (Reason.HIGH_LEVEL if level >= HIGH_LEVEL else None)
-
-
-def floor_warning(floors: Iterable[Reason]) -> str:
-    sentences = " ".join(f"{floor.sentence.format('An address, domain or hash')}." for floor in floors)
-    return f"Warning: it covers a floor, which only a rule can suppress. {sentences}"
+def findings_warning(names: Iterable[str]) -> str:
+    listed = " ".join(f"{name}: {Reason(name).sentence.format('a value')}." for name in names)
+    return f"Warning: it would excuse findings that call for a person. {listed}"
 
 
 @dataclass
@@ -51,7 +44,9 @@ class BackTest:
     hosts: Counter[str] = field(default_factory=Counter)
     host_names: dict[str, str] = field(default_factory=dict)
     assets: Counter[str] = field(default_factory=Counter)
-    floors: Counter[Reason] = field(default_factory=Counter)
+    # By name, the findings above the list that it would excuse, and those that would stand in spite of it.
+    excused: Counter[str] = field(default_factory=Counter)
+    standing: Counter[str] = field(default_factory=Counter)
     threats: list[str] = field(default_factory=list)
     # Alerts that may match, but whose raw form is no longer held.
     unchecked: int = 0
@@ -60,11 +55,13 @@ class BackTest:
     def blocked(self) -> bool:
         return bool(self.threats) and not self.rule.text.allow_threats
 
-    def add(self, enriched: EnrichedAlert, forwarded: bool, reason: str, incident: int | None) -> None:
-        if self.rule.suppresses and (floor := floor_of(reason, enriched.alert.rule.level)):
-            if self.rule.spares_floors:
+    def add(self, enriched: EnrichedAlert, forwarded: bool, findings: Sequence[Finding], incident: int | None) -> None:
+        if self.rule.suppresses:
+            calling = [finding for finding in findings if finding.strength > Strength.MINOR]
+            if left := {finding.name for finding in calling if not rule_excuses(self.rule, finding)}:
+                self.standing.update(left)
                 return
-            self.floors[floor] += 1
+            self.excused.update({finding.name for finding in calling})
         self.matched += 1
         host = enriched.alert.host
         self.hosts[host.key] += 1
@@ -88,13 +85,16 @@ class BackTest:
             if counts:
                 most = [f"{names.get(key, key)} ({count:,})" for key, count in counts.most_common(5)]
                 lines.append(f"{label}: {some(most, len(counts))}")
-        if not self.matched:
+        if not (self.matched or self.standing):
             lines.append("Warning: no past alert matches. Check each value against an alert.")
         if self.unchecked:
             older = counted(self.unchecked, "older alert")
             lines.append(f"Warning: {older} could not be checked, as the raw fields are gone.")
-        if self.floors:
-            lines.append(floor_warning(self.floors))
+        if self.excused:
+            lines.append(findings_warning(self.excused))
+        if self.standing:
+            names = ", ".join(f"{name} ({count:,})" for name, count in self.standing.most_common())
+            lines.append(f"It matches further alerts with findings that it does not excuse, and which stand: {names}.")
         if self.threats:
             lines.append(threat_warning(self.threats, self.blocked))
         return lines
@@ -123,7 +123,7 @@ def test_on_decisions(rules: list[SiteRule], site: Site, decided: Iterable[tuple
         for test, ahead in tests:
             test.alerts += 1
             if _applies(test.rule, ahead, enriched) and not is_our_own(decision.alert):
-                test.add(enriched, decision.forwarded, decision.reason, decision.incident)
+                test.add(enriched, decision.forwarded, decision.findings, decision.incident)
                 if step and test.rule.suppresses and step not in test.threats:
                     test.threats.append(step)
     return [test for test, _ in tests]
@@ -156,11 +156,13 @@ def test_on_history(rule: SiteRule, site: Site, store: Store) -> BackTest:
         fits = rule.covers(enriched) if columns_decide else rule.match.may_hold(enriched, _reads_raw_alert)
         return enriched if fits else None
 
-    for seq, ms, forwarded, reason, incident, *columns in history.alerts(first, last, *_narrowed(rule, history)):
+    rows = history.alerts(first, last, *_narrowed(rule, history))
+    for seq, ms, forwarded, stored, reason, outcome, incident, *columns in rows:
         if not (enriched := from_columns(*columns)):
             continue
+        findings = findings_of(stored, reason, outcome)
         if columns_decide:
-            test.add(enriched, forwarded, reason, incident)
+            test.add(enriched, forwarded, findings, incident)
             continue
         if whole := history.whole_alert(seq, site.parser) if needs_raw and seq >= first_raw else None:
             enriched = knowledge.enrich(whole)
@@ -169,7 +171,7 @@ def test_on_history(rule: SiteRule, site: Site, store: Store) -> BackTest:
         if not whole and not rule.match.surely_holds(enriched, WITHOUT_RAW_ALERT):
             test.unchecked += rule.may_cover(enriched, WITHOUT_RAW_ALERT)
         elif _applies(rule, ahead, enriched):
-            test.add(enriched, forwarded, reason, incident)
+            test.add(enriched, forwarded, findings, incident)
     return test
 
 

@@ -10,17 +10,16 @@ import yaml
 
 from foundation.history import DAY
 from rules.conditions import folded, hash_of
-from rules.suppression import Rulebook, RuleText
+from rules.suppression import STRONG_FINDINGS, Rulebook, RuleText
 from triage.engine.site import Site
 from triage.incidents.labels import labelled_incidents
 from triage.phrases import counted
 from triage.privacy.disclosure import RedactedAlert, disclose, shown_signature
 from triage.privacy.names import shown_country
-from triage.reasons import Reason
+from triage.records import Strength
 from triage.store import Store
 from triage.store.rule_history import RuleHistory
 from triage.store.tuning import HASH_KEY
-from triage.tuning.backtest import floor_of
 from wazuh_integration.alert import Alert
 
 DEFAULT_DAYS = 30
@@ -112,9 +111,9 @@ def expiry(now: float, days: int) -> str:
 
 class IncidentDraft(NamedTuple):
     drafted: DraftedMatch
-    # The alert that names the card, and the floor that it meets, if any.
+    # The alert that names the card, and those of its findings that a rule excuses only by naming them.
     alert: Alert
-    floor: Reason | None
+    strong: tuple[str, ...]
 
 
 def draft_for(store: Store, site: Site, incident: int, step_seq: int, last_seq: int) -> IncidentDraft | None:
@@ -125,8 +124,10 @@ def draft_for(store: Store, site: Site, incident: int, step_seq: int, last_seq: 
         return None
     later = [each.seq for each in decisions[1:] if each.alert.rule == decisions[0].alert.rule]
     alerts = [first, *filter(None, (history.whole_alert(seq, site.parser) for seq in later))]
-    floor = floor_of(decisions[0].reason, first.rule.level)
-    return IncidentDraft(narrowest_match(alerts, HASH_KEY.read(store)), first, floor)
+    found = {each.name for each in decisions[0].findings if each.strength is Strength.STRONG}
+    strong = tuple(name for name in STRONG_FINDINGS if name in found)
+    return IncidentDraft(narrowest_match(alerts, HASH_KEY.read(store)), first, strong)
+
 
 
 class Suggestion(NamedTuple):

@@ -37,9 +37,17 @@ class Edited(NamedTuple):
 
 
 def edited_rule(
-    drafted: dict[str, Any], edits: Edits, example: EnrichedAlert, *, owner: str, zone: str, hash_key: str, now: float
+    drafted: dict[str, Any],
+    edits: Edits,
+    example: EnrichedAlert,
+    *,
+    owner: str,
+    zone: str,
+    hash_key: str,
+    now: float,
+    findings: tuple[str, ...] = (),
 ) -> Edited:
-    """`example` is the alert that the match was drafted from. Raises ValueError."""
+    """`example` is the alert that the match was drafted from, and `findings` are its strong ones. Raises ValueError."""
     match, exclusions = _scope(edits.scope) if edits.scope.strip() else (drafted, ())
     if edits.days not in map(str, DAYS):
         raise ValueError("Choose an expiry from the menu")
@@ -52,6 +60,7 @@ def edited_rule(
         owner=owner,
         reason=edits.reason or "Not given yet",
         expires=expiry(now, int(edits.days)),
+        findings=findings,
     )
     rule = compile_rule(text, hash_key)
     # A back-test on any field of the raw alert would let a Slack user search the logs for a patient's name.

@@ -16,45 +16,32 @@ from model.scorer import Score, Scorer
 from rules.coarse_habits import is_coarse
 from triage.config import Config
 from triage.engine.batch import Batch
-from triage.engine.decision import decide
-from triage.engine.evidence import Evidence
-from triage.engine.grouping import Grouping
 from triage.engine.pipeline import BATCH, Pipeline
 from triage.engine.site import Site
+from triage.policy.evidence import Evidence
 from triage.reasons import Reason
-from triage.records import Decision, Incident, Priority, Sample
+from triage.records import Decision, Sample
 from triage.store import Store
 from triage.store.rule_history import RuleHistory
 from triage.store.upgrade import RELEARNT_SEQ, FirstRelease
 from wazuh_integration.event import Event
 from wazuh_integration.parser import NotAnAlert
+from wazuh_integration.write_back import is_our_own
 
 log = logging.getLogger(__name__)
 _RHYTHM = slice(POSITION[RHYTHM[0]], POSITION[RHYTHM[-1]] + 1)
 
 
-class _Continuation(Grouping):
-    def link(self, incident: Incident, stored: Decision, evidence: Evidence) -> None:
-        """The alert's repeats will go to the card that it has, as if this release had put it there."""
-        details, subject = evidence.details, evidence.enriched.alert.subject
-        if incident.recurring:
-            self._link(f"standing {details.pattern}", incident)
-        elif subject != stored.alert.subject:
-            self._link(f"host {subject}", incident)
-        # The first release counted all commands of a program in one step, and its card showed only the first.
-        if any(step.habit == details.habit and step.priority > Priority.CONTEXT for step in incident.steps):
-            self._link(f"habit {details.habit} {subject}", incident, called=True)
-
-
 class Relearning(Pipeline):
     def __init__(self, config: Config, store: Store, site: Site, scorer: Scorer) -> None:
-        super().__init__(config, store, site, scorer)
+        # What only this release would have called a person for was never told.
+        super().__init__(config, store, site, scorer, tells=False)
         self._stored, self._samples = FirstRelease(store), _Samples(store)
-        self._continuation = _Continuation(store, self._history)
         self._incident = lru_cache(maxsize=1024)(store.incidents.get)
-        self._rulebook, feedback = site.in_force(store)
+        rulebook, feedback = site.in_force(store)
         # A verdict forwards its hosts for the day after it, and not in the week before.
-        self._feedback = replace(feedback, confirmed={})
+        self._memory.feedback = replace(feedback, confirmed={})
+        self._gatherer.use(site.knowledge, rulebook, self._memory.feedback, scorer)
 
     def learn_next_batch(self) -> bool:
         """False when no raw alert is left."""
@@ -63,38 +50,36 @@ class Relearning(Pipeline):
         if not lines:
             return False
         alerts = list(self._observed(lines))
-        for (stored, evidence), score in zip(alerts, self._score([evidence for _, evidence in alerts]), strict=True):
+        for (stored, evidence), score in zip(alerts, self._scores([each for _, each in alerts], batch), strict=True):
             self._learn(stored, evidence, score, batch)
         with store.transaction():
             self._stored.rewrite_details(_with_details(stored, evidence) for stored, evidence in alerts)
             self._stored.rewrite_samples(self._samples.completed_by(alerts))
-            store.tuning.add_earned(batch.became_routine, received)
+            store.tuning.add_earned(self._recorder.new_routines(batch), received)
             store.save_history(self._history.drain(), self._wall_clock())
             RELEARNT_SEQ.write(store, max(lines))
         return True
 
     def _observed(self, lines: Mapping[int, bytes]) -> Iterator[tuple[Decision, Evidence]]:
-        knowledge = self._site.knowledge
         for stored in self._store.alerts.between(min(lines), max(lines)):
             try:
-                prepared = self._preparer.prepare(lines.get(stored.seq, b""))
-                yield stored, self._gather(prepared, knowledge, self._rulebook, self._feedback, self._scorer)
+                alert = self._site.parser.parse(lines.get(stored.seq, b""))
+                yield stored, self._gatherer.gather(alert, is_our_own(alert))
             except NotAnAlert:  # It was cut too hard for storage.
                 continue
             except Exception as error:  # One alert must not keep the service from ever starting.
                 log.warning("The upgrade skips alert %d (%s)", stored.seq, type(error).__name__)
 
-    def _learn(self, stored: Decision, evidence: Evidence, score: Score, batch: Batch) -> None:
-        suspicion = self._suspicions.about(evidence, self._feedback)
-        ruling = decide(evidence, suspicion, score, self._threshold)
-        on_a_card = ruling.calls_a_person or (stored.forwarded and suspicion.wanted_as_context)
-        stand_in = None if ruling.priority is None else Incident(0, evidence.now, evidence.now, listed=not on_a_card)
-        self._remember(evidence, score, ruling, stand_in, batch)
+    def _learn(self, stored: Decision, evidence: Evidence, score: Score | None, batch: Batch) -> None:
         # What the former network took for an attack is held too, whatever this one makes of it.
-        if stored.reason == Reason.HIGH_SCORE and not (evidence.covered or evidence.cleared):
-            self._suspicions.hold(evidence, self._feedback)
+        ruling = self._rule(evidence, Score(1.0, 1.0) if stored.reason == Reason.HIGH_SCORE else score)
+        if ruling.priority is None:
+            batch.note_routine(ruling.findings[-1], evidence.enriched)
+        self._memory.hold(evidence, ruling, None)
         if stored.incident and (incident := self._incident(stored.incident)):
-            self._continuation.link(incident, stored, evidence)
+            # The first release counted all commands of a program in one step, and its card showed only the first.
+            shown = any(step.habit == evidence.details.habit for step in incident.steps)
+            self._tracker.resume(incident, evidence, told=shown and not incident.listed)
 
 
 def _with_details(stored: Decision, evidence: Evidence) -> Decision:

@@ -11,7 +11,7 @@ from msgspec import structs
 from rules.coarse_habits import ANY, coarse_habit, coarse_key
 from triage.privacy.disclosure import RedactedAlert
 from triage.reasons import Reason
-from triage.records import VERDICTS, Action, Decision, Incident, Priority, Scope, Step
+from triage.records import VERDICTS, Action, Decision, Incident, Scope, Step
 from triage.store import Store
 from triage.store.upgrade import FirstRelease
 from triage.upgrade.held_alerts import HeldAlerts
@@ -48,7 +48,7 @@ def _convert_incident(store: Store, held: HeldAlerts, incident: Incident) -> Non
     samples = {sample.decision.seq: sample.decision for sample in store.actions.samples(incident.id)}
     steps = [_todays_step(step, samples.get(step.seq) or store.alerts.get(step.seq), held) for step in former_steps]
     for action in store.actions.about(incident.id):
-        covered = [step for step in steps if step.seq <= action.last_seq and step.priority > Priority.CONTEXT]
+        covered = [step for step in steps if step.seq <= action.last_seq and step.reason != Reason.CONTEXT]
         habits = [(step.habit, step.subject) for step in covered]
         if action.kind == "threat":
             # A host behind a relay, or a cloud account, has a key of its own now.
@@ -57,7 +57,7 @@ def _convert_incident(store: Store, held: HeldAlerts, incident: Incident) -> Non
             stored.rewrite_scope(action.click, Scope(tuple(dict.fromkeys(keys)), tuple(dict.fromkeys(habits))))
         elif action.kind in VERDICTS:
             stored.rewrite_scope(action.click, Scope(habits=tuple(habits)))
-    stored.rewrite_incident(_with_steps(incident, steps, held))
+    stored.rewrite_incident(_with_steps(incident, steps))
 
 
 def _todays_step(step: Step, decision: Decision | None, held: HeldAlerts) -> Step:
@@ -82,23 +82,14 @@ def _bars(scope: Scope, former_steps: Sequence[Step]) -> Iterator[tuple[str, str
         yield coarse_key(rule_id, program, _account_in(habit)), host
 
 
-def _with_steps(incident: Incident, steps: list[Step], held: HeldAlerts) -> Incident:
-    """With what today's cards remember of their steps, so that none of it is news a second time."""
-    telling = [step for step in steps if step.priority > Priority.CONTEXT]
-    details = [whole.profile.details for step in telling if (whole := held.get(step.seq))]
-    high_score = any(step.reason == Reason.HIGH_SCORE for step in telling)
-    calling = [step for step in telling if step.priority >= Priority.SCORED]
+def _with_steps(incident: Incident, steps: list[Step]) -> Incident:
     moved = {step.subject: step.shown.host for step in steps if step.subject not in incident.hosts}
     return structs.replace(
         incident,
         steps=steps,
         hosts=incident.hosts | moved,
-        accounts=list(dict.fromkeys(step.shown.account for step in telling if step.shown.account)),
-        actors=list(dict.fromkeys(each.actor for each in details if each.named)),
+        accounts=list(dict.fromkeys(step.shown.account for step in steps if step.shown.account)),
         told=max((step.shown.time for step in steps if step.seq == incident.round), default=incident.first),
-        gravity=(incident.priority, high_score, max(step.shown.level for step in calling) // 5)
-        if calling
-        else incident.gravity,
     )
 
 

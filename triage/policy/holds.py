@@ -1,4 +1,4 @@
-"""Silence is no approval: what scored as an attack is held out of routine until an analyst clears it."""
+"""Silence is no approval: what has called for a person is held out of routine until an analyst clears it."""
 
 from collections.abc import Container
 
@@ -9,6 +9,7 @@ from triage.baseline.details import Details, Role
 from triage.baseline.routine import BaselineMatch
 from triage.baseline.values import Novelty
 
+# A habit and a host. A verdict on it lifts the hold.
 Cause = tuple[str, str]
 
 # What is held is the most particular thing that was new, so that its program and its account can still fade.
@@ -31,7 +32,7 @@ _MOST_VALUES, _MOST_CAUSES = 512, 3
 
 
 class _Held(Struct, array_like=True):
-    # By the hash of a value, the first few habits and hosts with which it scored as an attack.
+    # By the hash of a value, the first few habits and hosts with which it called for a person.
     values: dict[int, list[Cause]] = {}
 
 
@@ -40,21 +41,31 @@ class Holds:
         self._patterns = history.table("held", _Held)
 
     def hold(self, details: Details, match: BaselineMatch, cause: Cause, cleared: Container[Cause]) -> None:
-        """A verdict on `cause` will lift the hold."""
         # In a site's first days nothing is routine yet, so what is new today comes before what was seen earlier.
-        least = Novelty.TODAY if max(match.readings).novelty >= Novelty.TODAY else Novelty.ELSEWHERE
+        least = Novelty.TODAY if match.novelty >= Novelty.TODAY else Novelty.ELSEWHERE
         role = next((role for role in _MOST_PARTICULAR_FIRST if match.readings[role].novelty >= least), None)
         if role is None:
             return
-        values = self._patterns.read[details.pattern].values
         keys = [field.path[-1][1] for each, field in details.fields if each is role]
-        if role is Role.OTHER:
-            # Holding a field that every alert has, such as the product's name, would hold them all.
-            keys = [key for novelty, key in match.new_others if novelty == match.readings[role].novelty]
         if role is Role.ORIGIN and match.new_place and details.place_field:
             keys = [details.place_field.path[-1][1]]
+        elif role is Role.OTHER:
+            # Holding a field that every alert has, such as the product's name, would hold them all.
+            keys = [key for novelty, key in match.new_others if novelty == match.readings[role].novelty]
         elif role in _VARIED:
             keys += [field.path[-2][1] for each, field in details.fields if each is role and len(field.path) > 2]
+            # The other arguments may churn, so the one that was new is held by itself.
+            keys += [key for _, key in match.new_others]
+        self._add(details, keys, cause, cleared)
+
+    def hold_actor(self, details: Details, cause: Cause, cleared: Container[Cause]) -> None:
+        """For a burst, in which no detail need be new: the same account or source doing the same again."""
+        by_role = dict(details.fields)
+        if field := by_role.get(Role.ACTOR) or by_role.get(Role.ORIGIN):
+            self._add(details, [field.path[-1][1]], cause, cleared)
+
+    def _add(self, details: Details, keys: list[int], cause: Cause, cleared: Container[Cause]) -> None:
+        values = self._patterns.read[details.pattern].values
         if len(values) >= _MOST_VALUES:
             # There is no room to tell the values apart, so the whole pattern is held.
             keys = [details.fields[0][1].path[-1][1]]
@@ -64,13 +75,13 @@ class Holds:
                 values[key] = [*causes, cause]
                 self._patterns.save(details.pattern)
 
-    def causes(self, details: Details, match: BaselineMatch, subject: str, cleared: Container[Cause]) -> list[Cause]:
-        """What holds this alert. A verdict lifts the hold for its own habit and host, and for all once every cause
-        has one."""
+    def causes(self, details: Details, match: BaselineMatch, cleared: Container[Cause]) -> list[Cause]:
+        """What holds this alert. The hold is lifted for all hosts once every cause has a verdict."""
         values = self._patterns.read[details.pattern].values
-        if not values or (details.habit, subject) in cleared:
+        if not values:
             return []
-        fields = [field for _, field in details.fields] + ([details.place_field] if details.place_field else [])
+        fields = [field for _, field in (*details.fields, *details.arguments, *details.parameters)]
+        fields += [details.place_field] if details.place_field else []
         found = [cause for field in fields for cause in values.get(field.path[-1][1], ())]
         for role, field in details.fields:
             if role in _VARIED and match.readings[role].novelty == Novelty.CHURN:

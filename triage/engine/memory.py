@@ -1,0 +1,79 @@
+"""What earlier decisions mean for this one: the holds, the receipts, and the days on which the site had a finding."""
+
+from collections.abc import Sequence
+
+from foundation.history import History
+from model.scorer import Score
+from triage.baseline.rates import Days
+from triage.incidents.receipts import Receipts
+from triage.policy.decide import Ruling
+from triage.policy.evidence import Evidence
+from triage.policy.excuses import Record
+from triage.policy.feedback import Feedback
+from triage.policy.findings import Judgement
+from triage.policy.holds import Holds
+from triage.reasons import Reason
+from triage.records import Finding, Kind, Step, Strength
+
+_NO_RECORD = Record()
+# These say nothing about the alert's own details.
+_NOT_HELD = (Reason.MODEL_FAILED.code, Reason.UNANSWERED.code, Reason.NEVER_ROUTINE.code, Reason.NEW_ON_CORE.code)
+
+
+class Memory:
+    def __init__(self, history: History, receipts: Receipts, tells: bool) -> None:
+        self._holds, self._days = Holds(history), history.table("floor days", Days)
+        self._receipts, self._tells = receipts, tells
+        self.feedback = Feedback()
+
+    def judgement(self, evidence: Evidence, score: Score | None, threshold: float) -> Judgement:
+        """`score` is None if the model failed."""
+        value = None if score is None else score.refined
+        high, taught = value is not None and value >= threshold, score is not None and score.taught_as_threat
+        feedback = self.feedback
+        # A verdict lifts the hold for its own habit and host at once.
+        causes = () if evidence.answers else self._holds.causes(evidence.details, evidence.baseline, feedback.cleared)
+        if not causes:
+            return Judgement(value, high, taught)
+        return Judgement(
+            score=value,
+            high_score=high,
+            taught_as_threat=taught,
+            held=True,
+            held_as_threat=not feedback.barred.isdisjoint(causes),
+            held_untold=all(self._receipts.is_untold(*cause) for cause in causes),
+        )
+
+    def record(self, findings: Sequence[Finding], evidence: Evidence) -> Record:
+        """Today counts as a day of each finding's topic, unless a rule hides the alert."""
+        if len(findings) == 1:
+            return _NO_RECORD
+        days = {}
+        for topic in (finding.topic for finding in findings if finding.kind is Kind.LEVEL):
+            if not evidence.rules and self._days.read[topic].tick(evidence.age):
+                self._days.save(topic)
+            days[topic] = self._days.read[topic].earlier
+        return Record(days, self._receipts.called(each for each in findings if each.strength > Strength.MINOR))
+
+    def hold(self, evidence: Evidence, ruling: Ruling, step: Step | None) -> None:
+        """Keeps what has called for a person from becoming routine. Wazuh's level and the rate of others' files or
+        logons have their own record, and the noise list's alerts have no details to hold."""
+        calling = ruling.calling
+        if not calling or evidence.known_noise or evidence.answers:
+            return
+        details, cleared = evidence.details, self.feedback.cleared
+        cause = details.habit, evidence.enriched.alert.subject
+        if step and step.activity == details.activity and step.subject != cause[1]:
+            # One step stands for its activity on all the hosts of a card, so a verdict on it must lift the hold.
+            cause = step.habit, step.subject
+        if any(self._is_held(finding) for finding in calling):
+            self._holds.hold(details, evidence.baseline, cause, cleared)
+        if any(finding.name == Reason.BURST.code and not finding.brief for finding in calling):
+            self._holds.hold_actor(details, cause, cleared)
+
+    def _is_held(self, finding: Finding) -> bool:
+        if finding.kind is Kind.NOVELTY:
+            # All is new once. Only if people were told of it do they owe an answer.
+            return self._tells
+        about_details = finding.kind in (Kind.SURPRISE, Kind.SUSPICION, Kind.KNOWN_BAD, Kind.TAMPERING)
+        return about_details and finding.name not in (*_NOT_HELD, Reason.INDICATOR.code)

@@ -1,0 +1,298 @@
+"""The detectors. Each looks at the evidence by itself and says what it finds, so none can hide another.
+
+A finding's fingerprint says what counts as the same news again. The stronger the finding, the finer it is.
+"""
+
+import re
+from math import log10
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from foundation.hashing import short_hash
+from foundation.history import DAY
+from model.features import POSITION, count_in
+from model.signs import UNUSUAL
+from model.text import SUSPICIOUS_TEXT
+from rules.sigma import Match
+from rules.suppression import HIGH_LEVEL
+from triage.baseline.details import Role
+from triage.baseline.matches import CRITICAL, HIGH, MEDIUM
+from triage.baseline.values import ROUTINE_DAYS, Novelty
+from triage.policy.evidence import Evidence
+from triage.policy.surprises import is_hostile, surprises_in
+from triage.reasons import Reason
+from triage.records import Finding, Kind, Reach, Strength
+from wazuh_integration.alert import Alert
+from wazuh_integration.event import ActionOutcome
+
+_MASS_CHANGE, _BURST = 50, 25
+_BRUTE_FORCE, _ANONYMOUS_BRUTE_FORCE, _SPRAYED_ACCOUNTS = 12, 20, 5
+# The failures before a success that call for a person. More are needed where the account comes from every day.
+_FAILURES_FIRST, _FAILURES_FIRST_AT_HOME = 5, 10
+# From this level on, Wazuh's own rating ties new behaviour to an attack.
+_TYING_LEVEL = 10
+_MOST_MATCHES = 6
+_BLOCKED = re.compile(r"block|drop|den[yi]|reset|reject|clear_session|quarantine")
+_OWN_KINDS = {
+    Reason.LOGS_CLEARED.code: Kind.TAMPERING,
+    Reason.PROTECTION_OFF.code: Kind.TAMPERING,
+    Reason.KNOWN_TOOL.code: Kind.KNOWN_BAD,
+}
+_SIGN_OVERALL = POSITION["sign overall"]
+_UNFAMILIAR = Finding(Reason.UNFAMILIAR.code, Strength.MINOR)
+
+
+class Judgement(Struct, frozen=True, gc=False):
+    """What the network and earlier decisions say of an alert."""
+
+    # None if the model failed.
+    score: float | None
+    high_score: bool = False
+    # Verdicts have taught the site's model that it is a threat.
+    taught_as_threat: bool = False
+    # One of its details has called for a person before, and no analyst has cleared that.
+    held: bool = False
+    # That was confirmed as a threat; or it was in a warm-up or in shadow mode, where nobody was told.
+    held_as_threat: bool = False
+    held_untold: bool = False
+
+
+def findings_in(evidence: Evidence, judgement: Judgement) -> list[Finding]:
+    """Every alert is unfamiliar until an excuse says otherwise, so there is always at least that finding."""
+    found: list[Finding] = []
+    if evidence.built_in is not Reason.OWN_EVENT:
+        for detect in _OF_POSTURE if evidence.built_in else DETECTORS:
+            if more := detect(evidence, judgement):
+                found += more
+    return [*found, _UNFAMILIAR]
+
+
+def _strong(reason: str, kind: Kind, topic: str, *details: str, subject: str = "") -> Finding:
+    """News on every host, and again after a few quiet hours."""
+    fingerprint = short_hash(reason, topic, *details)
+    reach = Reach.EVERY_HOST
+    return Finding(reason, Strength.STRONG, fingerprint, subject, kind=kind, reach=reach, brief=True, topic=topic)
+
+
+def _serious(
+    reason: Reason, kind: Kind, *about: str, reach: Reach = Reach.FIRST_HOSTS, brief: bool = False, topic: str = ""
+) -> Finding:
+    fingerprint = short_hash(reason.code, *about)
+    return Finding(reason.code, Strength.SERIOUS, fingerprint, kind=kind, reach=reach, brief=brief, topic=topic)
+
+
+def _with_rule(finding: Finding, match: Match) -> Finding:
+    rule = {"subject": match.title, "rule_id": match.id, "says": match.says, "next_step": match.next_step}
+    return replace(finding, **rule, author="" if match.own else match.author)
+
+
+def _magnitude(count: float) -> str:
+    """Ten times as many is news again."""
+    return str(int(log10(max(count, 1))))
+
+
+def _is_anonymous(evidence: Evidence) -> bool:
+    """Without a detail, nothing says that two alerts of a rule on different days are the same thing."""
+    details = evidence.details
+    detailed = details.has_command or details.has_object or details.has_program or details.actor
+    return evidence.known_noise or not (detailed or evidence.baseline.known)
+
+
+def _content(evidence: Evidence) -> tuple[str, ...]:
+    """What an analyst would call the same thing again. Addresses outside come and go, unless one got in."""
+    details = evidence.details
+    if _is_anonymous(evidence):
+        return (details.pattern,)
+    return details.form, details.origin if details.remote or not details.outside else ""
+
+
+def by_site_lists(evidence: Evidence, _: Judgement) -> list[Finding]:
+    """The site's forward rules and indicator lists."""
+    found = [
+        _strong(Reason.FORWARD_RULE.code, Kind.CONFIRMED, rule.id, evidence.details.pattern, subject=rule.id)
+        for rule in evidence.rules
+        if not rule.suppresses
+    ]
+    for value, _list in evidence.enriched.indicators[:_MOST_MATCHES]:
+        found.append(_strong(Reason.INDICATOR.code, Kind.KNOWN_BAD, value, subject=value))
+    return found
+
+
+def by_sigma(evidence: Evidence, _: Judgement) -> list[Finding]:
+    """Our own rules name their finding. Any other rule calls for a person from level high."""
+    if not evidence.matches:
+        return []
+    details, found = evidence.details, []
+    for match in sorted(evidence.matches, key=lambda match: (not match.finding, not match.own, -match.rank))[:_MOST_MATCHES]:
+        name = match.finding or Reason.SIGMA.code
+        if kind := _OWN_KINDS.get(name):
+            found.append(_with_rule(_strong(name, kind, match.id, details.habit), match))
+        elif match.rank >= CRITICAL and not match.finding and not evidence.baseline.known:
+            # A rule of others that matches the site's routine has a poor record, whatever its level.
+            found.append(_with_rule(_strong(name, Kind.KNOWN_BAD, match.id, details.habit), match))
+        elif match.finding or match.rank >= HIGH:
+            about = _content(evidence) if match.own else (details.pattern,)
+            found.append(_with_rule(_serious(Reason(name), Kind.SUSPICION, match.id, *about), match))
+    return found
+
+
+def by_threats(evidence: Evidence, judgement: Judgement) -> list[Finding]:
+    """What analysts have confirmed, and what leads have rejected as routine."""
+    found = []
+    if evidence.confirmed_source:
+        found.append(_strong(Reason.CONFIRMED_SOURCE.code, Kind.CONFIRMED, evidence.details.origin))
+    if evidence.confirmed_host:
+        # The host's everyday alerts go onto the threat's card, and call nobody.
+        finding = _strong(Reason.CONFIRMED_HOST.code, Kind.CONFIRMED, evidence.host)
+        everyday = (evidence.baseline.routine or evidence.known_noise) and not (judgement.held or judgement.high_score)
+        found.append(replace(finding, strength=Strength.MINOR) if everyday else finding)
+    if judgement.held_as_threat:
+        found.append(_serious(Reason.NEVER_ROUTINE, Kind.SUSPICION, *_content(evidence), brief=True))
+    elif evidence.barred:
+        found.append(Finding(Reason.NEVER_ROUTINE.code, Strength.MINOR, kind=Kind.SUSPICION))
+    return found
+
+
+def by_level(evidence: Evidence, _: Judgement) -> list[Finding]:
+    """What Wazuh or an intrusion sensor rates as grave. A topic is what history must have seen day after day."""
+    alert, found = evidence.enriched.alert, []
+    if alert.rule.level >= HIGH_LEVEL:
+        topic = f"{Reason.HIGH_LEVEL.code} {alert.rule.id}"
+        found.append(_serious(Reason.HIGH_LEVEL, Kind.LEVEL, evidence.details.pattern, topic=topic))
+    if alert.facts.ips_severity in ("high", "critical") and not _was_blocked(alert):
+        # One rule stands for all of a sensor's signatures.
+        topic = f"{Reason.UNBLOCKED_IPS.code} {alert.rule.id} {alert.rule.signature}"
+        found.append(_serious(Reason.UNBLOCKED_IPS, Kind.LEVEL, evidence.details.pattern, brief=True, topic=topic))
+    return found
+
+
+def _was_blocked(alert: Alert) -> bool:
+    return alert.event.outcome is ActionOutcome.BLOCKED or bool(_BLOCKED.search(alert.facts.action))
+
+
+def by_logons(evidence: Evidence, _: Judgement) -> list[Finding]:
+    failures, found = evidence.failures, []
+    if not failures.since_success:
+        return []
+    alert, details = evidence.enriched.alert, evidence.details
+    if not failures.burst:
+        at_home = evidence.baseline.readings[Role.ORIGIN].novelty == Novelty.ROUTINE
+        enough = failures.since_success >= (_FAILURES_FIRST_AT_HOME if at_home else _FAILURES_FIRST)
+        if enough or failures.accounts >= _SPRAYED_ACCOUNTS:
+            about = details.origin, details.actor
+            found.append(_serious(Reason.LOGON_AFTER_FAILURES, Kind.BURST, *about, reach=Reach.EVERY_HOST, brief=True))
+        return found
+    if failures.burst >= (_BRUTE_FORCE if alert.source or alert.account else _ANONYMOUS_BRUTE_FORCE):
+        found.append(_guessing(Reason.BRUTE_FORCE, evidence, failures.burst))
+    if failures.accounts >= _SPRAYED_ACCOUNTS:
+        found.append(_guessing(Reason.PASSWORD_SPRAY, evidence, failures.accounts))
+    return found
+
+
+def _guessing(reason: Reason, evidence: Evidence, count: int) -> Finding:
+    """Guessing from the internet is weather. Each machine of the site's own that guesses may have been taken over."""
+    alert = evidence.enriched.alert
+    if alert.source and not alert.event.inside:
+        return _serious(reason, Kind.LEVEL, reach=Reach.SITE, brief=True, topic=f"{reason.code} {alert.rule.id}")
+    return _serious(reason, Kind.BURST, evidence.details.origin or evidence.host, _magnitude(count), reach=Reach.SITE)
+
+
+def by_rates(evidence: Evidence, judgement: Judgement) -> list[Finding]:
+    alert, details, match, found = evidence.enriched.alert, evidence.details, evidence.baseline, []
+    if evidence.file_changes >= _MASS_CHANGE:
+        # Patching and ransomware change different files, and a card for one must not speak for the other.
+        about = alert.facts.folder, alert.facts.extension, _magnitude(evidence.file_changes)
+        found.append(_serious(Reason.MASS_FILE_CHANGE, Kind.BURST, *about))
+    if match.hourly < _BURST and not (match.surge or match.off_schedule):
+        return found
+    hostile = is_hostile(evidence)
+    unusual = match.surge or (match.off_schedule and hostile)
+    if unusual:
+        found.append(Finding(Reason.UNUSUAL_RATE.code, Strength.MINOR))
+    count = count_in(evidence.features, "minutes on host")
+    if hostile and count >= _BURST and (unusual or judgement.held or not match.known):
+        who = details.actor or ("" if details.outside else details.origin)
+        found.append(_serious(Reason.BURST, Kind.BURST, details.pattern, who, _magnitude(count), brief=not who))
+    return found
+
+
+def by_novelty(evidence: Evidence, _: Judgement) -> list[Finding]:
+    """New behaviour is news once for the site, if anything ties it to an attack. A new value is not."""
+    match, details = evidence.baseline, evidence.details
+    news, found = match.news, []
+    if not match.settled or (match.novelty < Novelty.TODAY and not evidence.new_matches):
+        return []
+    if news.target:
+        found.append(_serious(Reason.NEW_TARGET, Kind.SURPRISE, news.target))
+    rule = evidence.enriched.alert.rule
+    if matches := evidence.new_matches or (_tying(evidence.matches) if news.behaviour else ()):
+        # Where new behaviour is expected, only the rule's first match is news.
+        match_, behaviour = max(matches, key=lambda each: (each.own, each.rank)), news.behaviour * (not news.expected)
+        finding = _serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, details.pattern, behaviour, match_.id, reach=Reach.SITE)
+        found.append(_with_rule(finding, match_))
+    elif evidence.text_score >= SUSPICIOUS_TEXT and (news.behaviour or news.argument >= Novelty.TODAY):
+        found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, details.form, reach=Reach.SITE))
+    elif news.behaviour and (
+        evidence.features[_SIGN_OVERALL] >= UNUSUAL
+        or evidence.enriched.alert.event.warning
+        or (not news.expected and (rule.tactics or rule.level >= _TYING_LEVEL or details.sends_outside))
+    ):
+        found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, news.behaviour, reach=Reach.SITE))
+    return found
+
+
+def _tying(matches: tuple[Match, ...]) -> tuple[Match, ...]:
+    return tuple(match for match in matches if match.rank >= MEDIUM and not match.sign)
+
+
+def by_surprise(evidence: Evidence, _: Judgement) -> list[Finding]:
+    """The few new values that call for a person whatever their score."""
+    if evidence.baseline.novelty < Novelty.TODAY:
+        return []
+    return [_serious(reason, Kind.SURPRISE, *_content(evidence)) for reason in surprises_in(evidence)]
+
+
+def on_core_asset(evidence: Evidence, _: Judgement) -> list[Finding]:
+    enriched = evidence.enriched
+    if not enriched.core or evidence.baseline.days_here or evidence.age < ROUTINE_DAYS * DAY:
+        return []
+    # Wazuh files every logon under Defense Evasion too, as a use of a valid account.
+    tactics = enriched.alert.rule.tactics
+    evades = "Defense Evasion" in tactics and "Initial Access" not in tactics
+    on_core = evades and any(asset.core for asset in enriched.own_assets)
+    return [_serious(Reason.NEW_ON_CORE, Kind.SUSPICION, evidence.details.pattern)] if on_core else []
+
+
+def by_score(evidence: Evidence, judgement: Judgement) -> list[Finding]:
+    match, found = evidence.baseline, []
+    if judgement.score is None:
+        found.append(_serious(Reason.MODEL_FAILED, Kind.SUSPICION, evidence.details.habit, brief=True))
+    elif judgement.high_score:
+        anonymous = _is_anonymous(evidence)
+        # A card for the usual dozen does not speak for hundreds.
+        rate = (_magnitude(match.hourly),) if match.surge or anonymous else ()
+        kind = Kind.BURST if match.surge else Kind.SUSPICION
+        found.append(_serious(Reason.HIGH_SCORE, kind, *_content(evidence), *rate, brief=anonymous))
+    if judgement.held_untold:
+        found.append(_serious(Reason.UNANSWERED, Kind.SUSPICION, *_content(evidence), reach=Reach.SITE))
+    elif judgement.held:
+        found.append(Finding(Reason.UNANSWERED.code, Strength.MINOR, kind=Kind.SUSPICION))
+    return found
+
+
+# Among findings of one strength, that of the earlier detector names the decision.
+DETECTORS = [
+    by_site_lists,
+    by_sigma,
+    by_threats,
+    by_logons,
+    by_level,
+    by_rates,
+    on_core_asset,
+    by_score,
+    by_novelty,
+    by_surprise,
+]
+# A vulnerability or a failed check is a state and no event, so only the site's own lists apply to it.
+_OF_POSTURE = [by_site_lists]

@@ -1,0 +1,91 @@
+"""The new values that call for a person even if the network scores them low.
+
+The network ranks well among alerts like those of its training. These few cases are too important to leave to that.
+"""
+
+from collections.abc import Iterator
+
+from model.features import POSITION, count_in
+from model.signs import DAILY, DAMNING, UNUSUAL
+from triage.baseline.details import Role
+from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty
+from triage.policy.evidence import Evidence
+from triage.reasons import Reason
+from wazuh_integration.event import Family
+
+# A rule is new for this many of its first alerts, so that the first hosts are each heard of.
+_FIRST_ALERTS = 5
+_NOTABLE_LEVEL, _SERIOUS_LEVEL = 5, 7
+_SERIOUS = ("malware", "exploit", "credential_theft", "privilege_change", "persistence", "tampering", "exfiltration")
+_HOSTILE_TACTICS = frozenset({"Reconnaissance", "Collection", "Exfiltration", "Impact"})
+_WHOLLY_NEW = 255
+_EVERYDAY = ("health", "informational", "software_change")
+
+
+def surprises_in(evidence: Evidence) -> Iterator[Reason]:
+    """For an alert with a detail that is new today."""
+    details, match, features = evidence.details, evidence.baseline, evidence.features
+    readings, settled = match.readings, match.pattern_days >= ROUTINE_DAYS
+    if _has_new_sign(evidence, settled):
+        yield Reason.ATTACK_SIGN
+    new_object = Novelty.NEVER in (readings[Role.OBJECT].novelty, readings[Role.LOOK].novelty)
+    # Many of a system's own programs touch sensitive objects, and each does so once for the first time.
+    if features[POSITION["sensitive"]] and new_object and (settled or not details.has_program):
+        yield Reason.SENSITIVE_OBJECT
+    if details.remote and details.outside and (match.new_place or not match.actor_days):
+        yield Reason.REMOTE_FROM_OUTSIDE
+    if settled and any(_breaks_stability(role, evidence) for role in Role):
+        yield Reason.STABLE_FIELD
+    if _is_serious_and_new(evidence):
+        yield Reason.NEW_RULE
+
+
+def _has_new_sign(evidence: Evidence, settled: bool) -> bool:
+    details, features, signs = evidence.details, evidence.features, evidence.baseline.readings[Role.LOOK]
+    grade = features[POSITION["sign overall"]]
+    if details.has_command:
+        # A parent gives all its commands the same signs, so either they are new or the command itself has them.
+        return (grade == DAMNING and signs.reach == _WHOLLY_NEW) or features[POSITION["command grade"]] == DAMNING
+    # Without a command or an object, the signs are those of a field that fills no role.
+    return settled and not details.has_object and signs.novelty == Novelty.NEVER and grade >= UNUSUAL
+
+
+def _breaks_stability(role: Role, evidence: Evidence) -> bool:
+    details, match = evidence.details, evidence.baseline
+    reading = match.readings[role]
+    if reading.novelty != Novelty.NEVER or reading.stability < STABLE:
+        return False
+    if role is Role.ACTOR:
+        # Under the lowest levels an account of the site turns up anywhere, sooner or later.
+        return details.named and (not match.actor_days or evidence.enriched.alert.rule.level >= _NOTABLE_LEVEL)
+    if role is Role.ORIGIN:
+        # A stolen password is used from another machine. Outside addresses change by themselves, and inside ones less.
+        return match.new_place if details.outside else details.remote
+    # Commands are compared argument by argument.
+    return role in (Role.OBJECT, Role.LOOK, Role.MEMBER, Role.OTHER) and not details.has_command
+
+
+def _is_serious_and_new(evidence: Evidence) -> bool:
+    """This speaks even for a log source without history, such as the first finding of a virus scanner."""
+    alert, match, features = evidence.enriched.alert, evidence.baseline, evidence.features
+    if not match.rule_days and count_in(features, "day on site") < _FIRST_ALERTS:
+        return _says(features, *_SERIOUS) or (alert.rule.level >= _SERIOUS_LEVEL and not _says(features, *_EVERYDAY))
+    # A scanner has one rule for all its findings. No list has every name, so only adware and test files can wait.
+    is_finding = alert.event.family is Family.ANTIVIRUS and bool(alert.event.object and alert.event.action)
+    new_name = match.readings[Role.KIND].novelty == Novelty.NEVER
+    return is_finding and new_name and features[POSITION["sign malware"]] != DAILY
+
+
+def _says(features: bytes, *concepts: str) -> bool:
+    return any(features[POSITION[f"concept {name}"]] >= UNUSUAL for name in concepts)
+
+
+def is_hostile(evidence: Evidence) -> bool:
+    """Whether many alerts of this kind within minutes are how an attack looks."""
+    rule, features = evidence.enriched.alert.rule, evidence.features
+    if "syscheck" in rule.groups:  # Changed files are counted by themselves.
+        return False
+    # One export, download or deletion is everyday work. Dozens within minutes are how data is stolen or destroyed.
+    takes_data = features[POSITION["concept exfiltration"]] >= DAILY or features[POSITION["sign destruction"]] >= DAILY
+    by_rule = not _HOSTILE_TACTICS.isdisjoint(rule.tactics) or features[POSITION["attack"]]
+    return bool(takes_data or by_rule or _says(features, "scan", "exploit"))
