@@ -6,7 +6,7 @@ from zlib import crc32
 
 from msgspec import Struct, field
 
-from foundation.history import History
+from foundation.history import History, Table
 from triage.baseline.arguments import Part
 from triage.baseline.details import Details, Role
 from triage.baseline.rates import Days, Rate, is_above
@@ -65,6 +65,8 @@ class BaselineMatch(Struct, frozen=True, gc=False):
     # Earlier days, under any rule, of the program, and of this parent starting it.
     program_days: int = 0
     lineage_days: int = 0
+    # The host itself is new to the site today, so all its details are bound to be new.
+    new_host: bool = False
     # The actor has been seen from somewhere on earlier days, and never from this country or side of the firewall.
     new_place: bool = False
     # About how many hosts began to show the pattern in the last hour, and how many alerts of it this host had.
@@ -114,6 +116,7 @@ class Baseline:
         self._patterns = history.table("pattern rates", _Pattern)
         self._rates = history.table("pattern rate on host", Rate)
         self._homes = history.table("actor on host", Days)
+        self._hosts = history.table("host days", Days)
         self._sources = history.table("log source", _Source)
 
     def observe(self, details: Details, subject: str, now: float, age: float, core: bool, learn: bool) -> BaselineMatch:
@@ -127,7 +130,7 @@ class Baseline:
         actor, home, new_place = UNSEEN, 0, False
         if details.actor_field:
             actor = values.count(details.actor_field, host, age, learn)
-            home = self._days_at_home(f"{details.actor} {subject}", age, learn)
+            home = _earlier_days(self._homes, f"{details.actor} {subject}", age, learn)
             readings = self._judge_actor(details, readings, pattern, actor, home, host, age, learn)
             if details.place_field and readings[_ORIGIN].novelty >= _TODAY:
                 new_place = bool(actor.days) and not (values.find(details.place_field.path[0]) or UNSEEN).days
@@ -170,6 +173,7 @@ class Baseline:
             network_days=values.count(network, host, age, learn).days if network else 0,
             program_days=max(values.count(program, 0, age, learn).days, pattern_value.days) if program else 0,
             lineage_days=max(values.count(lineage, 0, age, learn).days, activity.days) if lineage else 0,
+            new_host=not (_earlier_days(self._hosts, subject, age, learn) or rate.earlier),
             new_place=new_place,
             spread=pattern.spread.count,
             hourly=rate.count,
@@ -247,12 +251,6 @@ class Baseline:
             self._sources[source].first = rule.first
         return rule.days >= ROUTINE_DAYS or age - self._sources.read[source].first >= ROUTINE_DAYS * DAY_S
 
-    def _days_at_home(self, key: str, age: float, learn: bool) -> int:
-        days = self._homes.read[key]
-        if learn and days.tick(age):
-            self._homes.save(key)
-        return days.earlier
-
     def _judge_actor(
         self,
         details: Details,
@@ -283,6 +281,13 @@ class Baseline:
             if home >= ROUTINE_DAYS or (visiting and pattern.visits.earlier >= ROUTINE_DAYS):
                 reading = USUAL
         return readings if reading is readings[_ACTOR] else _with(readings, _ACTOR, reading)
+
+
+def _earlier_days(table: Table[Days], key: str, age: float, learn: bool) -> int:
+    days = table.read[key]
+    if learn and days.tick(age):
+        table.save(key)
+    return days.earlier
 
 
 def _is_new_behaviour(role: Role, readings: tuple[Reading, ...]) -> bool:

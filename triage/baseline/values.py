@@ -66,6 +66,8 @@ class Value(Struct, array_like=True, gc=False):
     fresh_days: int = 0
     # When it was first seen.
     first: float = 0
+    # For a whole field: the values that it has brought after its first day, however deep in its folders.
+    fresh_values: int = 0
 
     def start_day(self, age: float) -> None:
         # On the first day every finer form is new, which says nothing.
@@ -184,7 +186,11 @@ class Values:
                 value.witnesses[host], value.admitted_today = (0, age), True
                 self._table.save(bucket)
             values.append(value)
-        return _read(field, host, values, fresh)
+        reading = _read(field, host, values, fresh)
+        if fresh and len(values) > field.own_from + 1 and values[field.own_from].days:
+            values[field.own_from].fresh_values += 1
+            self._table.save(field.path[field.own_from][0])
+        return reading
 
     def count(self, field: Field, host: int, age: float, learn: bool) -> Value:
         """For a field of one step, of which only the days and hosts are wanted."""
@@ -246,5 +252,6 @@ def _read(field: Field, host: int, values: list[Value], first_time: bool) -> Rea
         # A new verb is as surprising as new verbs are for its program, and as new programs are if that is new too.
         surprise = max([_surprise(value.fresh, value.seen) for value in known[-2:]]) // (1 + finest.days)
         # A quiet folder among busy ones is no stable field.
-        stability = min([_stability(value.fresh, value.days) for value in known[field.own_from :]] or [0])
+        own = known[field.own_from :]
+        stability = min([_stability(max(each.fresh, each.fresh_values), each.days) for each in own] or [0])
     return _reading(novelty, surprise, 255 * unseen // len(coarser), stability)

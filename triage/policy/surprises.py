@@ -11,6 +11,7 @@ from triage.baseline.details import Role
 from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty
 from triage.policy.evidence import Evidence
 from triage.reasons import Reason
+from wazuh_integration.alert import HostKind
 from wazuh_integration.event import Family
 
 # A rule is new for this many of its first alerts, so that the first hosts are each heard of.
@@ -34,7 +35,9 @@ def surprises_in(evidence: Evidence) -> Iterator[Reason]:
         yield Reason.SENSITIVE_OBJECT
     if details.remote and details.outside and (match.new_place or not match.actor_days):
         yield Reason.REMOTE_FROM_OUTSIDE
-    if settled and any(_breaks_stability(role, evidence) for role in Role):
+    # A new laptop brings its own names. In a cloud service, what is new is an account, which is telling.
+    new_machine = match.new_host and evidence.enriched.alert.host.kind is not HostKind.TENANT
+    if settled and not new_machine and any(_breaks_stability(role, evidence) for role in Role):
         yield Reason.STABLE_FIELD
     if _is_serious_and_new(evidence):
         yield Reason.NEW_RULE
