@@ -34,9 +34,9 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_public_true:
     Parameters|contains: 'public=true'
-  outcome_failure:
+  filter_outcome:
     Outcome: [failure, blocked]
-  condition: parameter_public_true and not outcome_failure
+  condition: parameter_public_true and not filter_outcome
 ---
 title: Resource shared outside
 id: resource-shared-outside
@@ -48,7 +48,7 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_shared_outside_true:
     Parameters|contains: 'shared_outside=true'
-  by_event:
+  event:
     Operation|re:
       - '^(modify(db(cluster)?)?snapshotattribute|modifyimageattribute|putbucketreplication|startexporttask)$'
       - '^(create(instance|store)(export|image)task|anonymouslinkcreated|\S*/begingetaccess/action)$'
@@ -56,7 +56,7 @@ detection:
       - '^customer_takeout_created$'
   condition:
     - parameter_shared_outside_true
-    - by_event
+    - event
 ---
 # People file and delete mail by rules too. Intruders leave the rule without a real name.
 title: Mail hidden by a rule
@@ -83,7 +83,7 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_hides_mail_true:
     Parameters|contains: ['hides_mail=true', 'forward_to=']
-  by_event:
+  event:
     Operation|re:
       - '^((new|set)-transportrule|add-(mailbox|mailboxfolder|recipient)permission)$'
       - '^((new|set)-(in|out)boundconnector|new-journalrule|new-mailboxexportrequest|new-compliancesearch\w*)$'
@@ -91,7 +91,7 @@ detection:
       - '^create_gmail_setting$'
   condition:
     - parameter_hides_mail_true
-    - by_event
+    - event
 ---
 title: Administrator rights granted
 id: administrator-rights-granted
@@ -103,7 +103,7 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_privileged_true:
     Parameters|contains: 'privileged=true'
-  by_action:
+  action:
     Action|re:
       - '\b(add (eligible )?member to role|add owner to (application|service principal)|add-rolegroupmember)\b'
       - '\b(new-managementroleassignment|elevate ?access|(user|group)\.(account\.)?privilege\.grant)\b'
@@ -113,7 +113,7 @@ detection:
       - '\b(create (cluster)?rolebindings|roleassignments/write)\b'
   condition:
     - parameter_privileged_true
-    - by_action
+    - action
 ---
 title: New credentials for an account or application
 id: new-credentials-for-an-account-or-application
@@ -123,20 +123,20 @@ next_step: Confirm it with the account's owner. If nobody asked for it, revoke t
 tags: [attack.persistence, attack.t1098.001]
 logsource: {product: wazuh-triage}
 detection:
-  by_event:
+  event:
     Operation|re:
       - '^(create(accesskey|loginprofile|servicespecificcredential|trustanchor|apikey)|updateloginprofile)$'
       - '^(importkeypair|uploadsshpublickey|getfederationtoken|\S*(create|upload)serviceaccountkey)$'
       - '^(storage\.hmackeys\.create|system\.api_token\.create|bypass_create|integration_create)$'
       - '^(public_key\.create|\S*deploy_key\S*create|personal_access_token\.access_granted|create_api_key)$'
       - '^authorize_api_client_access$'
-  by_action:
+  action:
     Action|re:
       - '\b(add service principal credentials|certificates and secrets management|temporary access pass)\b'
       - '\b(admin registered security info|federatedidentitycredentials/write)\b'
   condition:
-    - by_event
-    - by_action
+    - event
+    - action
 ---
 title: Application given access to data
 id: application-given-access-to-data
@@ -163,23 +163,23 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_mfa_off:
     Parameters|contains: ['mfa=off', 'legacy_protocol=on']
-  action_remove:
+  action:
     Action|re|expand: '\b(%remove%|reset\w*|unenroll\w*)\b'
-  action_mfa:
+  action_2:
     Action|re:
       - '\b(mfa\w*|2sv|2fa|two (factor|step)|2 step|factor|strong authentication|conditional access)\b'
       - '\b(security info|saml|sso)\b'
-  logon_yes:
+  filter_logon:
     Logon: 'yes'
-  by_action:
+  action_3:
     Action|re:
       - '\b(update conditional access policy|policy\.(rule|lifecycle)\.(deactivate|delete))\b'
       - '\b(zone\.(deactivate|delete)|allow_strong_authentication|enforce_strong_authentication)\b'
       - '\b(update|delete)accountpasswordpolicy\b'
   condition:
     - parameter_mfa_off
-    - action_remove and action_mfa and not logon_yes
-    - by_action
+    - action and action_2 and not filter_logon
+    - action_3
 ---
 title: Trust in another identity provider
 id: trust-in-another-identity-provider
@@ -189,14 +189,14 @@ next_step: Confirm it with the account's owner. If it was not them, undo it and 
 tags: [attack.persistence, attack.t1484.002]
 logsource: {product: wazuh-triage}
 detection:
-  action_set_domain:
+  action:
     Action|re:
       - '\b(set domain authentication|set federation settings on domain|add-federateddomain)\b'
       - '\b(system\.idp\.lifecycle\.create|create(saml|openidconnect)provider|updatesamlprovider)\b'
       - '\b(create(workforce|workloadidentity)poolprovider|add a partner to cross.tenant access\w*)\b'
-  outcome_failure:
+  filter_outcome:
     Outcome: [failure, blocked]
-  condition: action_set_domain and not outcome_failure
+  condition: action and not filter_outcome
 ---
 title: Safeguard of a cloud service removed
 id: safeguard-of-a-cloud-service-removed
@@ -208,7 +208,7 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_protection_off:
     Parameters|contains: 'protection=off'
-  by_event:
+  event:
     Operation|re:
       - '^((update|delete)(trail|detector|sink)|puteventselectors)$'
       - '^delete(flowlogs|loggroup|logstream|alarms|configrule|deliverychannel|configurationrecorder|webacl|bucketencryption|members|analyzer|eventdatastore|resolverquerylogconfig)$'
@@ -225,7 +225,7 @@ detection:
       - '^system\.log_stream\.lifecycle\.(deactivate|delete)$'
   condition:
     - parameter_protection_off
-    - by_event
+    - event
 ---
 title: Network opened in a cloud service
 id: network-opened-in-a-cloud-service
@@ -299,14 +299,14 @@ next_step: Confirm it with the account's owner. If it was not them, undo it and 
 tags: [attack.privilege-escalation, attack.t1078.004]
 logsource: {product: wazuh-triage}
 detection:
-  family_cloud:
+  family:
     Family: cloud
-  account_root:
+  account:
     Account: root
   event_user_session:
     Operation|re: '^user\.session\.impersonation\.\w+$'
   condition:
-    - family_cloud and account_root
+    - family and account
     - event_user_session
 ---
 title: Cloud service attacked from a command line
@@ -325,3 +325,69 @@ detection:
       - '\b(create clusterrolebinding|\w+-aadint\w+|roadrecon)\b'
       - '%start%pacu\b'
   condition: selection
+---
+# The rules above name operations. This one goes by the words of an operation, so it also serves vendors that they omit.
+title: Access or safeguards changed in any service
+id: access-or-safeguards-changed-in-any-service
+level: medium
+says: changed access rights or security settings
+next_step: Confirm it with the account's owner. If it was not them, undo it and end their sessions.
+tags: [attack.persistence, attack.t1098, attack.t1562]
+logsource: {product: wazuh-triage}
+detection:
+  family:
+    Family: [cloud, container]
+  action:
+    Action|re|expand: '\b(%create%|%change%|%remove%|enabl\w*|toggle\w*|transfer\w*)\b'
+  action_2:
+    Action|re:
+      - '\b(admin\w*|owners?|privileges?|permissions?|roles?)\b'
+      - '\b((iam|user|group|bucket|key|access|security|password|sign on|auth\w*|retention) polic(y|ies)|acl)\b'
+      - '\b(credentials?|(access|api|account|ssh|deploy|signing) (keys?|tokens?)|mfa|2sv|sso|saml)\b'
+      - '\b(identity provider|federat\w+|trust\w*|(allow|white|block) ?list\w*|audit\w*|logging|firewall)\b'
+      - '\b(webhooks?|hook|encryption)\b'
+  filter_action_get_list:
+    Action|re:
+      - '^(get|list|describe|head|lookup|search)\w*'
+      - '\bservice linked role\b'
+  filter_logon:
+    Logon: 'yes'
+  condition: family and action and action_2 and not filter_action_get_list and not filter_logon
+---
+title: Logon that avoids the usual checks
+id: logon-that-avoids-the-usual-checks
+level: medium
+says: logged on in a way that avoids the usual checks
+next_step: Confirm it with the account's owner. If it was not them, undo it and end their sessions.
+tags: [attack.initial-access, attack.t1078.004, attack.t1528]
+logsource: {product: wazuh-triage}
+detection:
+  parameter_mfa_unused:
+    Parameters|contains: ['mfa=unused', 'flow=device code']
+  filter_outcome:
+    Outcome: [failure, blocked]
+  condition: parameter_mfa_unused and not filter_outcome
+---
+title: Cluster given a way in
+id: cluster-given-a-way-in
+level: medium
+says: opened or planted something lasting in a cluster
+next_step: Confirm it with the account's owner. If it was not them, undo it and end their sessions.
+tags: [attack.persistence, attack.t1610, attack.t1053.007]
+logsource: {product: wazuh-triage}
+detection:
+  family:
+    Family: container
+  event:
+    Operation|re:
+      - '^(create|patch|update) (daemonsets|cronjobs|(mutating|validating)webhookconfigurations|serviceaccounts/token|certificatesigningrequests(/approval)?|pods/(ephemeralcontainers|portforward))$'
+      - '^(\w+ nodes/proxy|delete(collection)? events)$'
+  account:
+    Account|re: '^system:anonymous$'
+  outcome:
+    Outcome: success
+  filter_object_healthz_livez:
+    Object|re: '^/(healthz|livez|readyz|version)\b'
+  condition:
+    - family and event
+    - family and account and outcome and not filter_object_healthz_livez

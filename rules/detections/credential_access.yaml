@@ -9,15 +9,15 @@ next_step: Isolate the host, and reset every account that has logged on to it, a
 tags: [attack.credential-access, attack.t1003.001]
 logsource: {product: wazuh-triage}
 detection:
-  procdump_createdump:
+  command:
     Command|re|expand:
       - '\b(procdump\w*|createdump|sqldumper|rdrleakdiag|tttracer|dumpminitool|dump64|adplus|avdump|werfault(secure)?|cdb|ntsd)%then%\blsass\b'
       - '\blsass\w*\.(dmp|dump)\b'
       - '\b(pidof|get-process|gps|ps) (-name )?lsass\b.*\b(minidump\w*|procdump\w*|rdrleakdiag|createdump)\b'
       - ' -(ma|mm|mp)%then% lsass\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  comsvcs_dll:
+  command_2:
     Command|re|expand:
       - '\b(comsvcs(\.dll)?[ ,]+(minidump\w*|#[+-]?\d+)|rundll32%then%[ ,]#\+?0*24 \d+ \S+ full)\b'
       - '\b(rdrleakdiag%then% [/-]fullmemdmp|sqldumper \d+ 0 0x0?1100\w*)\b'
@@ -26,9 +26,9 @@ detection:
   lsass:
     Command|re: '\blsass\b'
   condition:
-    - procdump_createdump and not only_looks
-    - comsvcs_dll and not only_looks
-    - minidumpwritedump and lsass and not only_looks
+    - command and not filter_only_looks
+    - command_2 and not filter_only_looks
+    - minidumpwritedump and lsass and not filter_only_looks
 ---
 # Windows Error Reporting keeps a dump when LSASS crashes.
 title: Dump file of LSASS
@@ -42,11 +42,11 @@ logsource: {product: wazuh-triage}
 detection:
   object_lsass_dmp:
     Object|re: '/lsass[^/]*\.(dmp|dump|zip|rar|7z|bin)$'
-  object_wer:
+  filter_object_wer:
     Object|re: '/wer/|/crashdumps/'
-  event_deleted:
+  filter_event:
     Operation: [deleted, '23', '26']
-  condition: object_lsass_dmp and not object_wer and not event_deleted
+  condition: object_lsass_dmp and not filter_object_wer and not filter_event
 ---
 title: LSASS read by a script or dumping program
 id: lsass-read-by-a-script-or-dumping-program
@@ -82,14 +82,14 @@ logsource: {product: wazuh-triage}
 detection:
   object_lsass_exe:
     Object|re: '/lsass\.exe$'
-  event_4656:
+  event:
     Operation: ['10', '4656', '4663']
-  program_user_folder:
+  program:
     Program|re|expand: '%user_folder%|/%windows_shell%$|/%lolbin%$|/taskmgr$|/users/'
   findstr_find:
     Command|re|expand: '\b(findstr|find|get-process|gps|tasklist|pslist)%then%\blsass\b'
   condition:
-    - object_lsass_exe and event_4656 and program_user_folder
+    - object_lsass_exe and event and program
     - findstr_find
 ---
 title: Thread started in LSASS
@@ -104,11 +104,11 @@ detection:
     Operation: '8'
   object_lsass_exe:
     Object|re: '/lsass\.exe$'
-  program_program_files:
+  filter_program:
     Program|re:
       - '/program files\b'
       - '/programdata/microsoft/|/system32/(csrss|wininit|services|svchost|werfault)$'
-  condition: event and object_lsass_exe and not program_program_files
+  condition: event and object_lsass_exe and not filter_program
 ---
 title: Domain database copied
 id: domain-database-copied
@@ -119,14 +119,14 @@ next_step: Treat the domain as taken. Isolate the source, then reset krbtgt twic
 tags: [attack.credential-access, attack.t1003.003]
 logsource: {product: wazuh-triage}
 detection:
-  copy_xcopy:
+  command:
     Command|re|expand:
       - '\b(copy|xcopy|robocopy|cp|cpi|copy-item|move|type|esentutl%then% [/-](y|vss)|%archiver%|rawcopy\w*|ntfscopy)%then%\bntds\.dit\b'
       - '\bharddiskvolumeshadowcopy\d+/\S*ntds\.dit\b'
       - '\b(ntdsutil\b.* (ifm|i|create|cr?) (create )?(sysvol )?fu(ll)?|get-addbaccount|get-adreplaccount)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: copy_xcopy and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Domain database outside its folder
 id: domain-database-outside-its-folder
@@ -139,11 +139,11 @@ logsource: {product: wazuh-triage}
 detection:
   object_ntds_dit:
     Object|re: '/ntds\.dit$'
-  object_user_folder:
+  object:
     Object|re|expand: '%user_folder%|/users/|/programdata/|/active directory/'
-  event_deleted:
+  filter_event:
     Operation: [deleted, '23', '26']
-  condition: object_ntds_dit and object_user_folder and not event_deleted
+  condition: object_ntds_dit and object and not filter_event
 ---
 # Backups attach the database inside a shadow copy, which is left out.
 title: Database engine wrote a copy of the domain database
@@ -171,15 +171,15 @@ next_step: Isolate the host, and reset every account that has logged on to it, a
 tags: [attack.credential-access, attack.t1003.002, attack.t1003.004]
 logsource: {product: wazuh-triage}
 detection:
-  reg_save:
+  command:
     Command|re|expand:
       - '\breg (save|export) (hklm|hkey_local_machine)/(sam|security)(/sam\S*|/policy\S*|/cache|/)?%end%'
       - '\bregedit%then% [/-]e%then% hkey_local_machine/(sam|security)%end%'
       - '\b(esentutl|copy|xcopy|robocopy|cp|copy-item|type|rawcopy\w*)%then%/config/(regback/)?(sam|security)%end%'
       - '\bharddiskvolumeshadowcopy\S*/config/(sam|security|system)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: reg_save and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Copy of the account hives
 id: copy-of-the-account-hives
@@ -195,12 +195,12 @@ detection:
     Object|re|expand:
       - '%user_folder%'
       - '\bshadowcopy\d+'
-  kind_file:
+  kind:
     ObjectKind: file
   reg_save:
     Command|re|expand: '\breg save (hklm|hkey_local_machine)/system%end%'
   condition:
-    - object_sam_security and object_user_folder and kind_file
+    - object_sam_security and object_user_folder and kind
     - reg_save
 ---
 # Entra Connect replicates hashes by design, as MSOL_, AAD_ or Sync_ and a number.
@@ -216,9 +216,9 @@ detection:
     Operation: '4662'
   object_f6ad_c07:
     Object|re: '\b(1131f6ad-9c07-11d1|replicating directory changes all)\b'
-  account_msol:
+  filter_account:
     Account|re: '^(.*\$|(.*\\)?(msol|aad|sync|adsync)_.*|(.*\\)?system)$'
-  condition: event_4662 and object_f6ad_c07 and not account_msol
+  condition: event_4662 and object_f6ad_c07 and not filter_account
 ---
 title: Right to replicate passwords granted
 id: right-to-replicate-passwords-granted
@@ -246,11 +246,11 @@ logsource: {product: wazuh-triage}
 detection:
   event_4742:
     Operation: ['4742', '4724']
-  account_anonym:
+  account:
     Account|re: '^anonym.*$'
-  ishost_yes:
+  own_account:
     ObjectIsHost: 'yes'
-  condition: event_4742 and account_anonym and ishost_yes
+  condition: event_4742 and account and own_account
 ---
 title: Account changed or replicated by an odd caller
 id: account-changed-or-replicated-by-an-odd-caller
@@ -260,19 +260,19 @@ next_step: Find the source in the logons just before. If it is no known server, 
 tags: [attack.privilege-escalation, attack.t1068, attack.t1003.006]
 logsource: {product: wazuh-triage}
 detection:
-  event_4742:
+  event:
     Operation: ['4742', '4724', '4738']
-  account_anonym:
+  account:
     Account|re: '^anonym.*$'
   event_4662:
     Operation: '4662'
-  object_f6aa_c07:
+  object:
     Object|re: '\b(1131f6aa-9c07-11d1|89e95b76-444d-4c62|9923a32a-3607-11d2)\b'
-  account_msol:
+  filter_account:
     Account|re: '^(.*\$|(.*\\)?(msol|aad|sync|adsync)_.*|(.*\\)?system)$'
   condition:
-    - event_4742 and account_anonym
-    - event_4662 and object_f6aa_c07 and not account_msol
+    - event and account
+    - event_4662 and object and not filter_account
 ---
 title: Netlogon refused or allowed a weak channel
 id: netlogon-refused-or-allowed-a-weak-channel
@@ -405,7 +405,7 @@ next_step: Check what the entry starts and who wrote it. Remove it unless an ins
 tags: [attack.credential-access, attack.t1547.005, attack.t1556.002]
 logsource: {product: wazuh-triage}
 detection:
-  by_setting:
+  setting:
     Setting|re:
       - '(/lsa/(osconfig/)?(security|notification|authentication) packages|/networkprovider/providerpath)\b'
       - '(/lsa/(runasppl|lsacfgflags|nolmhash) = 0|/lsa/disablerestrictedadmin = 0)\b'
@@ -414,15 +414,15 @@ detection:
     Object|re: '/security/pam_\w+\.so$'
   program:
     Program|re: '.'
-  program_dpkg:
+  filter_program:
     ProgramName: [dpkg, rpm, yum, dnf, 'python*']
   cp_mv:
     Command|re|expand:
       - '\b(cp|mv|install)%then%/security/pam_\w+\.so\b'
       - '\bpam_(exec|permit)\.so\b.*/etc/pam\.d/'
   condition:
-    - by_setting
-    - object_security_pam and program and not program_dpkg
+    - setting
+    - object_security_pam and program and not filter_program
     - cp_mv
 ---
 title: Domain's backup key read
@@ -539,7 +539,7 @@ next_step: Isolate the host, and reset every account that has logged on to it, a
 tags: [attack.credential-access, attack.t1056]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(getasynckeystate|setwindowshookex\w*|pam_tty_audit)\b'
       - '%start%logkeys\b'
@@ -548,7 +548,7 @@ detection:
   getnetworkcredential:
     Command|re: '\bgetnetworkcredential\b'
   condition:
-    - by_command
+    - command
     - promptforcredential and getnetworkcredential
 ---
 title: Network traffic captured
@@ -573,18 +573,18 @@ next_step: Ask whether a backup explains it. If not, check which locked files we
 tags: [attack.credential-access, attack.t1003.003, attack.t1006]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(vssadmin create shadow|shadowcopy call create|win32_shadowcopy\)?\.create|diskshadow [/-]s)\b'
       - '\b(esentutl%then% [/-]vss|ntdsutil%then% snapshot)\b'
       - '\b(mklink%then%harddiskvolumeshadowcopy\d*|filestream\W+//\./[a-z]:)'
-  program_ntdsutil:
+  program:
     ProgramName: [ntdsutil, diskshadow, dsdbutil]
   parent:
     Parent|re: '.'
   condition:
-    - by_command
-    - program_ntdsutil and parent
+    - command
+    - program and parent
 ---
 title: Logon forced or passwords tried by a command
 id: logon-forced-or-passwords-tried-by-a-command
@@ -594,7 +594,7 @@ next_step: Confirm it with the account's owner. If it was not them, isolate the 
 tags: [attack.credential-access, attack.t1187, attack.t1110.003]
 logsource: {product: wazuh-triage}
 detection:
-  rpcping_ntlm:
+  command:
     Command|re|expand:
       - '\brpcping%then% [/-]u ntlm\b'
       - '\b(davsetcookie \S+ http://\d+\.\d+\.\d+\.\d+\S*|for\b.*\bnet use%then%ipc\$%then% /u(ser)?:)'
@@ -602,8 +602,8 @@ detection:
     Operation: '5145'
   object_ipc_spoolss:
     Object|re: '\bipc\$/(spoolss|netdfs|fssagentrpc)$'
-  account_anonym:
+  account:
     Account|re: '^anonym.*$'
   condition:
-    - rpcping_ntlm
-    - event_5145 and object_ipc_spoolss and account_anonym
+    - command
+    - event_5145 and object_ipc_spoolss and account

@@ -9,7 +9,7 @@ next_step: Read the decoded command and check what started it. If nobody explain
 tags: [attack.defense-evasion, attack.t1027.010]
 logsource: {product: wazuh-triage}
 detection:
-  by_raw:
+  raw_command:
     RawCommand|re:
       - '\$(shellid|pshome|env:comspec|env:public)\[ ?\d+ ?[\],]|\*mdr\*\W{1,3}name\['
       - '(\{\d\d?\}){3,}["\x27] ?-f ?\(?["\x27]'
@@ -21,14 +21,14 @@ detection:
       - '([.&] ?\( ?["\x27](\{\d\}){2,}["\x27] ?-f|(^|[ |;(])(i`e`?x|ie`x))\b'
   iex:
     Command|re: '\b(iex|invoke-expression)\b'
-  raw:
+  raw_command_2:
     RawCommand|re:
       - '(\d{2,3}[,] ?){12}.*\[char\]|\[char\[\]\] ?\(? ?(\d{2,3}[,] ?){8}'
       - '(["\x27][a-z.(-]{1,5}["\x27] ?\+ ?){4}'
       - '\bsecurestringto(bstr|globalalloc\w+)[^;]*-ke?y?[ ]'
   condition:
-    - by_raw
-    - iex and raw
+    - raw_command
+    - iex and raw_command_2
 ---
 title: Obfuscated batch command
 id: obfuscated-batch-command
@@ -52,23 +52,23 @@ next_step: Read the decoded command and check what started it. If nobody explain
 tags: [attack.defense-evasion, attack.t1027, attack.t1140]
 logsource: {product: wazuh-triage}
 detection:
-  iex_invoke:
+  command:
     Command|re:
       - '\b(iex|invoke-expression)\b[^;]*\bfrombase64string\b'
       - '\bfrombase64string\b[^;]*\| ?(iex|invoke-expression)\b'
       - '\b(scriptblock\]::create\([^;]*(gzip|deflate)stream|frombase64string\(h4si\w*)\b'
       - '\bassembly\]::load\([^;]*frombase64string\b'
-  ansible:
+  filter_ansible:
     Command|re: '\b(ansible\w*|exec_wrapper)\b'
   base64_decode:
     Command|re|expand:
       - '\b(base64 (-d|--decode)|xxd -r( -p)?|openssl (enc )?-?base64 -d)[^;|&]*\| ?(sudo )?(\S*/)?(%unix_shell%|%interpreter%)%end%'
       - '\b(exec|eval)\([^;]*(b64decode|base64_decode|gzinflate|fromhex)\('
-  ansible_2:
+  filter_command:
     Command|re|expand: '\b(ansible\w*|ansiballz\w*|(grep|sed)%then%\beval)\b'
   condition:
-    - iex_invoke and not ansible
-    - base64_decode and not ansible_2
+    - command and not filter_ansible
+    - base64_decode and not filter_command
 ---
 title: Hidden and encoded command
 id: hidden-and-encoded-command
@@ -84,7 +84,7 @@ detection:
     Command|re: ' -w\w* (hidden|hid|h|1)\b'
   iex:
     Command|re: '\b(iex|invoke-expression)\b'
-  bxor:
+  command:
     Command|re:
       - ' -bxor\b'
       - '\[array\]::reverse\b'
@@ -94,7 +94,7 @@ detection:
     RawCommand|re: '\[char\[\]\] ?\(? ?(\d{2,3}[,] ?){6}|%\w+:~-?\d+[,]1%[a-z]'
   condition:
     - raw_powershell_pwsh and hidden_hid
-    - iex and bxor
+    - iex and command
     - raw
 ---
 title: Script run from the registry, a variable or a stream
@@ -105,7 +105,7 @@ next_step: Read the decoded command and check what started it. If nobody explain
 tags: [attack.defense-evasion, attack.t1027.011]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(iex|invoke-expression)[ (]+(gp|get-itemproperty\w*|gi|get-item) (-path )?hk(cu|lm)\b'
       - '\b(iex|invoke-expression)[ (]+(get-content|gc|cat)%then% -stream\b'
@@ -114,7 +114,7 @@ detection:
   program:
     Program|re: '\.\w{3}:[^/]+$'
   condition:
-    - by_command
+    - command
     - program
 ---
 title: File decoded or hidden with a system program
@@ -141,11 +141,11 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.defense-evasion, attack.t1562.001, attack.t1562.006]
 logsource: {product: wazuh-triage}
 detection:
-  amsiinitfailed:
+  command:
     Command|re:
       - '\b(amsiinitfailed|automation\.amsiutils|amsi(context|session)[,] ?nonpublic)\b'
       - '\b(psetwlogprovider\b.*\bm_enabled|cachedgrouppolicysettings\b.*\bscriptblocklogging)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
   amsiscanbuffer:
     Command|re: '\b(amsiscanbuffer|etweventwrite)\b'
@@ -153,13 +153,13 @@ detection:
     Command|re: '\bvirtualprotect\b'
   reg_delete:
     Command|re|expand: '\b(reg delete|remove-item)%then%/amsi/providers\b'
-  setting_netframework_etwenabled:
+  setting:
     Setting|re: '(/\.netframework/etwenabled = 0|/complus_etwenabled = 0|/windows script/settings/amsienable = 0)\b'
   condition:
-    - amsiinitfailed and not only_looks
-    - amsiscanbuffer and virtualprotect and not only_looks
-    - reg_delete and not only_looks
-    - setting_netframework_etwenabled and not only_looks
+    - command and not filter_only_looks
+    - amsiscanbuffer and virtualprotect and not filter_only_looks
+    - reg_delete and not filter_only_looks
+    - setting and not filter_only_looks
 ---
 title: Script run through a trusted program
 id: script-run-through-a-trusted-program
@@ -169,7 +169,7 @@ next_step: Check the file that it loaded and where that came from. If unknown, i
 tags: [attack.defense-evasion, attack.t1218]
 logsource: {product: wazuh-triage}
 detection:
-  mshta_rundll32:
+  command:
     Command|re|expand:
       - '\b((mshta|rundll32)%then%(javascript|vbscript|about):|regsvr32%then% [/-]i:\S*(https?:|ftp:|//|\.sct))'
       - '\bmshta (https?|ftp)://\S*(\d+\.\d+\.\d+\.\d+|\.(txt|sct|php|png|jpg|mp\d))\S*'
@@ -177,14 +177,14 @@ detection:
       - '\b(cmstp%then% [/-](s|ni|au)%then%(%user_folder%|https?:)|syncappvpublishingserver(\.vbs)? \S*;)'
       - '\b(msdt%then%(it_browseforfile|pcwdiagnostic%then%\$\()|hh https?://)'
       - '\b(runhtmlapplication|regsvr32%then% [/-]i\S*%then%\bscrobj)\b'
-  wbem_xsl:
+  filter_wbem_xsl:
     Command|re: '/wbem/\S+\.xsl\b'
   mshta_https:
     Command|re|expand: '\bmshta%then%https?://'
   outside:
     Outside|re: '.'
   condition:
-    - mshta_rundll32 and not wbem_xsl
+    - command and not filter_wbem_xsl
     - mshta_https and outside
 ---
 title: Library loaded in a way that only hides it
@@ -195,7 +195,7 @@ next_step: Check the file that it loaded and where that came from. If unknown, i
 tags: [attack.defense-evasion, attack.t1218.011, attack.t1218.010]
 logsource: {product: wazuh-triage}
 detection:
-  rundll32_regsvr32:
+  command:
     Command|re|expand:
       - '\b(rundll32|regsvr32)( [/-]\w+)* \S+\.(txt|png|jpe?g|gif|log|pdf|docx?|mp[34])([ ,]|$)'
       - '\bodbcconf%then%\{regsvr \S*%user_folder%'
@@ -203,9 +203,9 @@ detection:
       - '\binstallutil%then% /logtoconsole=false /u \S*%user_folder%'
       - '\b(rundll32|regsvr32)( [/-]\w+)* \S*(%drop_folder%|davwwwroot/|@ssl/)\S*\.(dll|dat|bin|ocx)\b'
       - '\bmavinject(32|64)? \d+ /injectrunning\b'
-  parent_appvclient:
+  filter_parent_appvclient:
     ParentName: appvclient
-  condition: rundll32_regsvr32 and not parent_appvclient
+  condition: command and not filter_parent_appvclient
 ---
 title: Code run through a trusted program
 id: code-run-through-a-trusted-program
@@ -215,7 +215,7 @@ next_step: Check the file that it loaded and where that came from. If unknown, i
 tags: [attack.defense-evasion, attack.t1218, attack.t1127, attack.t1216, attack.t1202]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\brundll32%then%\b(shellexec_rundll\w*|launchinfsection\w*|registerocx|routethecall|launchapplication|openurla?|fileprotocolhandler|installhinfsection|installscreensaver|setupinfobjectinstallaction)\b'
       - '\b(rundll32 -sta|(installutil|regasm|regsvcs)%then% [/-]u|msbuild%then%\.(xml|txt|tmp))\b'
@@ -229,27 +229,27 @@ detection:
       - '\b(rundll32|regsvr32|control|regasm|regsvcs|installutil|msbuild)%then%%user_folder%'
       - '\b(forfiles%then% [/-]c%then%(calc|powershell|mshta|%user_folder%)|msiexec%then% [/-][yz][ ])'
       - '\b(pester\.bat%then%;|ftp%then% -s:|workflow\.compiler \S+|explorer /root[,]\S+)'
-  program_mshta:
+  program:
     ProgramName:
       [mshta, cmstp, msxsl, mavinject, infdefaultinstall, ieexec, presentationhost, xwizard, csi, rcsi, dnx, dxcap,
        bginfo, ttdinject, appvlp, runscripthelper, sqltoolsps, jsc, ilasm]
   parent:
     Parent|re: '.'
-  msxsl_infdefaultinstall:
+  command_2:
     Command|re|expand:
       - '%start%(msxsl|infdefaultinstall|cmstp|mavinject) \S+|%start%cmd( /\w)* ?< ?\S+'
       - '%start%gpscript /(logon|startup)\b'
       - '\b(wuauclt%then% /updatedeploymentprovider \S*/\S*|(cor_profiler_path|dotnet_startup_hooks) ?=)'
       - '\breflection\.assembly\]::load\('
       - '\b((control|control_rundll) \w:/(\S*/)?[^/ ]+\.(cpl|dll)|hh -decompile)\b'
-  control_control_rundll:
+  filter_command:
     Command|re:
       - '\b(control|control_rundll) \w:/windows/sys\w+/'
       - '\b(wuaueng\.dll|updatedeploymentprovider\.dll)\b'
   condition:
-    - by_command
-    - program_mshta and parent
-    - msxsl_infdefaultinstall and not control_control_rundll
+    - command
+    - program and parent
+    - command_2 and not filter_command
 ---
 title: Trusted program started as an empty shell
 id: trusted-program-started-as-an-empty-shell
@@ -265,9 +265,9 @@ detection:
     RawCommand|re: '.'
   parent:
     Parent|re: '.'
-  parent_services:
+  filter_parent:
     ParentName: [services, msmpeng, explorer, cmd]
-  condition: rundll32_regsvr32 and raw and parent and not parent_services
+  condition: rundll32_regsvr32 and raw and parent and not filter_parent
 ---
 title: Code injected into another process
 id: code-injected-into-another-process
@@ -279,15 +279,15 @@ logsource: {product: wazuh-triage}
 detection:
   event:
     Operation: ['8', '25']
-  program_user_folder:
+  program:
     Program|re|expand: '%user_folder%|/users/|/%windows_shell%$|/%lolbin%$|/%office%$'
-  ld_preload_tmp:
+  command:
     Command|re|expand:
       - '%start%ld_preload=\S*/(tmp|shm|home)/'
       - '\b(createremotethread|writeprocessmemory)\b'
   condition:
-    - event and program_user_folder
-    - ld_preload_tmp
+    - event and program
+    - command
 ---
 title: Renamed system program
 id: renamed-system-program
@@ -297,24 +297,24 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.defense-evasion, attack.t1036.003]
 logsource: {product: wazuh-triage}
 detection:
-  has_original_cmd:
+  by_original:
     OriginalName:
       [cmd, powershell, mshta, wscript, cscript, rundll32, regsvr32, certutil, bitsadmin, wmic, cmstp, msbuild,
        installutil, whoami, net, net1, nltest, ntdsutil, schtasks, vssadmin, wevtutil, reg, adfind, rclone, ngrok]
-  program_program_files:
+  filter_program_program_files:
     Program|re: '/program files\b'
   has_original_procdump:
     OriginalName: procdump
-  program_procdump:
+  filter_program_procdump:
     ProgramName: 'procdump*'
   has_original_psexec:
     OriginalName: psexec.c
-  program_psexec:
+  filter_program_psexec:
     ProgramName: 'psexec*'
   condition:
-    - has_original_cmd and not program_program_files
-    - has_original_procdump and not program_procdump
-    - has_original_psexec and not program_psexec
+    - by_original and not filter_program_program_files
+    - has_original_procdump and not filter_program_procdump
+    - has_original_psexec and not filter_program_psexec
 ---
 title: Program that poses as part of the system
 id: program-that-poses-as-part-of-the-system
@@ -324,30 +324,30 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.defense-evasion, attack.t1036.005]
 logsource: {product: wazuh-triage}
 detection:
-  program_svchost:
+  program:
     ProgramName:
       [svchost, lsass, csrss, smss, winlogon, wininit, services, spoolsv, taskhostw, taskhost, dllhost, conhost,
        lsm, dwm, sihost, runtimebroker, wmiprvse, explorer, rundll32]
-  program_users_programdata:
+  program_2:
     Program|re|expand:
       - '^\w:/(users|programdata|temp|tmp|perflogs|windows/temp)/|%drop_folder%|^\w:/[^/]+$'
       - '^\w:/windows/(svchost|lsass|csrss|smss|winlogon|services)$'
-  program_system32_syswow64:
+  filter_program_system32_syswow64:
     Program|re: '/(system32|syswow64|winsxs)/'
-  by_name:
+  program_3:
     ProgramName:
       [svch0st, scvhost, svhost, svchosts, svchost32, lsas, lsasss, '1sass', isass, csrs, cssrs, expl0rer, rundl132,
        winlogin]
-  program_pdf_docx:
+  program_4:
     Program|re:
       - "\\.(pdf|docx?|xlsx?|pptx?|jpe?g|png|txt|rtf) *(\\.(scr|com|pif))?$|\u202e|/windows +/system32/"
       - '/(tmp|shm)/(\S*/)?\[?(kworker|kthreadd|ksoftirqd|kswapd)\w*'
   parent:
     Parent|re: '.'
   condition:
-    - program_svchost and program_users_programdata and not program_system32_syswow64
-    - by_name
-    - program_pdf_docx and parent
+    - program and program_2 and not filter_program_system32_syswow64
+    - program_3
+    - program_4 and parent
 ---
 title: System program copied or file disguised
 id: system-program-copied-or-file-disguised
@@ -357,25 +357,25 @@ next_step: Check the file that it loaded and where that came from. If unknown, i
 tags: [attack.defense-evasion, attack.t1036]
 logsource: {product: wazuh-triage}
 detection:
-  copy_xcopy:
+  command:
     Command|re|expand:
       - '\b(copy|xcopy|cp|copy-item)%then%(system32/(cmd|rundll32|certutil|[wc]script|mshta|regsvr32)|v1\.0/powershell) \S+'
       - '\bexec -a \S+'
       - '%start%cp (/usr)?/bin/%unix_shell% \S+'
-  object_pdf_docx:
+  object:
     Object|re:
       - "\\.(pdf|docx?|xlsx?|jpe?g|png|txt) *\\.(exe|scr|js|vbs|hta|bat|com|pif)$|\u202e"
       - '/windows +/system32\b'
-  kind_file:
+  kind:
     ObjectKind: file
-  program_lsass:
+  program:
     ProgramName: [lsass, svchost, services, smss, csrss, wininit, winlogon, spoolsv]
-  parent_windows_shell:
+  parent:
     ParentName|re|expand: '^(%windows_shell%|%lolbin%|explorer)$'
   condition:
-    - copy_xcopy
-    - object_pdf_docx and kind_file
-    - program_lsass and parent_windows_shell
+    - command
+    - object and kind
+    - program and parent
 ---
 title: Account hidden from the logon screen
 id: account-hidden-from-the-logon-screen
@@ -423,7 +423,7 @@ next_step: Switch it on again, find out who changed it, and check what ran meanw
 tags: [attack.defense-evasion, attack.t1562, attack.t1112]
 logsource: {product: wazuh-triage}
 detection:
-  by_setting:
+  setting:
     Setting|re:
       - '/(enablelua|consentpromptbehavioradmin|promptonsecuredesktop|userauthentication|enablesmartscreen|enablemodulelogging|enabletranscripting|enablevirtualizationbasedsecurity|vulnerabledriverblocklistenable|spynetreporting) = 0\b'
       - '/(localaccounttokenfilterpolicy|vbawarnings|accessvbom|disable\w+inpv|alwaysinstallelevated|disabletaskmgr|disableregistrytools|disablesr|allowtgtsessionkey) = 1\b'
@@ -432,7 +432,7 @@ detection:
       - '/audit/processcreationincludecmdline_enabled = 0\b'
       - '/specialaccounts/userlist/|/safeboot/(minimal|network)/'
       - '/(disablecmd|disable(enhanced)?notifications|uacdisablenotify|hidescahealth|enablebdewithnotpm) = [12]'
-  by_command:
+  command:
     Command|re|expand:
       - '\b(bcdedit%then%(testsigning on|nointegritychecks on|safeboot)|logman (stop|delete|update)%then%-ets)\b'
       - '\bset-mppreference%then% -(disable\w+ (\$?true|1)|\w+defaultaction (allow|6)|mapsreporting (0|disabled))\b'
@@ -447,12 +447,12 @@ detection:
       - '\bsed -i%then%(/etc/audit/|/etc/audisp/|journald\.conf|/etc/pam\.d/)'
   setting_hypervisorenforcedcodein:
     Setting|re|expand: '/(hypervisorenforcedcodeintegrity/enabled|zonemap/protocoldefaults/https?|outlook/security/level) = [01]%end%'
-  setting_enabled:
+  filter_setting_enabled:
     Setting|re: '/enabled = 1\b'
   condition:
-    - by_setting
-    - by_command
-    - setting_hypervisorenforcedcodein and not setting_enabled
+    - setting
+    - command
+    - setting_hypervisorenforcedcodein and not filter_setting_enabled
 ---
 title: Driver that attackers abuse
 id: driver-that-attackers-abuse
@@ -481,19 +481,19 @@ detection:
     Program|re: '/windows/(system32|syswow64)/'
   object_user_folder:
     Object|re|expand: '%user_folder%'
-  program_dismhost:
+  filter_program_dismhost:
     ProgramName: [dismhost, msiexec]
   object_system_management:
     Object|re: '/system\.management\.automation(\.ni)?\.dll$'
-  program_user_folder:
+  program:
     Program|re|expand: '%user_folder%|/%lolbin%$|/notepad$'
   object_system32_wbem:
     Object|re:
       - '/system32/(wbem/)?(wlbsctrl|tsmsisrv|tsvipsrv|wow64log|ualapi|phoneinfo|windowscoredeviceinfo|oci|wptsextensions|sprintcsp)\.dll$'
       - '/spool/drivers/x64/\d/(old|new)/\d+/'
   condition:
-    - event and program_windows_system32 and object_user_folder and not program_dismhost
-    - event and object_system_management and program_user_folder
+    - event and program_windows_system32 and object_user_folder and not filter_program_dismhost
+    - event and object_system_management and program
     - object_system32_wbem
 ---
 title: Process hidden on Linux
@@ -504,7 +504,7 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.defense-evasion, attack.t1564, attack.t1014]
 logsource: {product: wazuh-triage}
 detection:
-  mount_proc:
+  command:
     Command|re|expand:
       - '\b(mount%then% /proc/\d+%end%|insmod \S*/(tmp|shm)/)'
       - '(>|tee( -a)?) ?/etc/ld\.so\.preload\b'
@@ -513,7 +513,7 @@ detection:
   event_added:
     Operation: [added, modified]
   condition:
-    - mount_proc
+    - command
     - object_etc_ld and event_added
 ---
 title: Security product cut off from the network
@@ -528,8 +528,8 @@ detection:
     Command|re|expand:
       - '\b(new-netqospolicy|add-dnsclientnrptrule)%then%\b(mssense|msmpeng|endpoint\.security\.microsoft\.com|wazuh-agent)\b'
       - '\b(new-netfirewallrule|firewall add rule)%then%\b(mssense|msmpeng|senseir|csfalconservice|sentinelagent|wazuh-agent|sysmon)\b'
-  block:
+  command:
     Command|re:
       - '\bblock\b'
       - ' (-throttlerate\w*|-nameservers)\b'
-  condition: new_netqospolicy and block
+  condition: new_netqospolicy and command

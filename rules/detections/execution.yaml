@@ -10,28 +10,28 @@ logsource: {product: wazuh-triage}
 detection:
   parent_office:
     ParentName|re|expand: '^%office%$'
-  program_powershell:
+  program:
     ProgramName:
       [powershell, pwsh, mshta, wscript, cscript, regsvr32, certutil, bitsadmin, wmic, schtasks, msbuild,
        installutil, regasm, msdt, cmstp, forfiles, scriptrunner, whoami, curl, bash]
   parent_eqnedt32:
     ParentName: eqnedt32
-  program_werfault:
+  filter_program:
     ProgramName: [werfault, dw20, dwwin]
   program_cmd:
     ProgramName: [cmd, rundll32]
-  powershell:
+  command:
     Command|re|expand:
       - '\b(powershell|mshta|certutil|bitsadmin|regsvr32|curl)\b'
       - '[wc]script\b'
       - '\b(https?://|rundll32%then%/(temp|appdata)/\S+[ ,]#?\w+$)'
       - '%drop_folder%'
-  shell32_dll:
+  filter_command:
     Command|re: '\b(shell32\.dll|photoviewer\.dll|shimgvw\.dll|url\.dll)\b'
   condition:
-    - parent_office and program_powershell
-    - parent_eqnedt32 and not program_werfault
-    - parent_office and program_cmd and powershell and not shell32_dll
+    - parent_office and program
+    - parent_eqnedt32 and not filter_program
+    - parent_office and program_cmd and command and not filter_command
 ---
 title: Document started a shell or a new program
 id: document-started-a-shell-or-a-new-program
@@ -43,9 +43,9 @@ logsource: {product: wazuh-triage}
 detection:
   parent_office:
     ParentName|re|expand: '^%office%$'
-  program_cmd_rundll32:
+  program:
     Program|re|expand: '/(cmd|rundll32|control|msiexec|explorer|reg|sc|net1?)$|%user_folder%|/programdata/[^/]+$'
-  condition: parent_office and program_cmd_rundll32
+  condition: parent_office and program
 ---
 title: Web server surveyed or fetched like an intruder
 id: web-server-surveyed-or-fetched-like-an-intruder
@@ -57,14 +57,14 @@ logsource: {product: wazuh-triage}
 detection:
   parent_web_server:
     ParentName|re|expand: '^%web_server%$'
-  whoami_nltest:
+  command:
     Command|re|expand:
       - '%start%(whoami|nltest|systeminfo|quser|tasklist|ipconfig|netstat|certutil|bitsadmin|nc|ncat)%end%'
       - '%start%(id|uname -a|ifconfig)$|/dev/tcp/'
       - '\b(net1? (user|group|localgroup|view)|%cradle%|(curl|wget)%then%%ip_url%)\b'
       - '/etc/(passwd|shadow)\b'
       - '\b(powershell%then% -e(nc?\w*|c)?[ ]|echo \[s\])'
-  condition: parent_web_server and whoami_nltest
+  condition: parent_web_server and command
 ---
 title: Server program started a shell
 id: server-program-started-a-shell
@@ -74,19 +74,19 @@ next_step: Read the web server's log for this minute, and look for new scripts i
 tags: [attack.persistence, attack.t1505.003, attack.t1190]
 logsource: {product: wazuh-triage}
 detection:
-  parent_web_server:
+  parent:
     ParentName|re|expand: '^(%web_server%|javaw?|sqlservr|mysqld|postgres|redis-server|node)$'
-  program_shell:
+  program:
     ProgramName|re|expand: '^(%shell%|%lolbin%|%survey%|curl|wget)$'
-  account_web_account:
+  account:
     Account|re|expand: '^%web_account%$'
-  survey:
+  command:
     Command|re|expand:
       - '%start%%survey%%end%|%start%(curl|wget|nc|sudo|su|chmod|python[0-9.]*)%end%'
       - '/etc/passwd\b'
   condition:
-    - parent_web_server and program_shell
-    - account_web_account and survey
+    - parent and program
+    - account and command
 ---
 title: Database told to run commands
 id: database-told-to-run-commands
@@ -96,9 +96,9 @@ next_step: Find which login sent it and from where. Switch xp_cmdshell off, and 
 tags: [attack.execution, attack.t1505.001]
 logsource: {product: wazuh-triage}
 detection:
-  parent_sqlservr:
+  parent:
     ParentName: [sqlservr, mysqld, postgres]
-  whoami_nltest:
+  command:
     Command|re|expand:
       - '%start%(whoami|nltest|systeminfo|quser|certutil|bitsadmin|mshta)%end%|/dev/tcp/'
       - '\b(net1? (user|group|localgroup)|%cradle%)\b'
@@ -106,7 +106,7 @@ detection:
   sp_configure_xp_cmdshell:
     Command|re: '\bsp_configure xp_cmdshell[,] ?1\b'
   condition:
-    - parent_sqlservr and whoami_nltest
+    - parent and command
     - sp_configure_xp_cmdshell
 ---
 title: Database's command features used
@@ -117,15 +117,15 @@ next_step: Confirm it with the account's owner. If it was not them, isolate the 
 tags: [attack.execution, attack.t1505.001]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand: '\b(xp_cmdshell|sp_oacreate|sp_procoption|copy%then% (from|to) program)\b'
   event_15457:
     Operation: '15457'
-  object_xp_cmdshell:
+  object:
     Object|re: '\b(xp_cmdshell|ole automation\w*|clr enabled)\b'
   condition:
-    - by_command
-    - event_15457 and object_xp_cmdshell
+    - command
+    - event_15457 and object
 ---
 title: System process started a shell
 id: system-process-started-a-shell
@@ -135,19 +135,19 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.privilege-escalation, attack.t1055, attack.t1068]
 logsource: {product: wazuh-triage}
 detection:
-  parent_lsass:
+  parent:
     ParentName:
       [lsass, csrss, smss, lsm, dwm, searchindexer, searchprotocolhost, dns, notepad, calc, mspaint, audiodg,
        fontdrvhost, logonui, consent, werfault]
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|mshta|wscript|cscript|whoami|certutil|bitsadmin)$'
   parent_spoolsv:
     ParentName: spoolsv
-  program_powershell:
+  program_2:
     ProgramName: [powershell, pwsh, mshta, whoami, certutil, bitsadmin, nltest]
   condition:
-    - parent_lsass and program_windows_shell
-    - parent_spoolsv and program_powershell
+    - parent and program
+    - parent_spoolsv and program_2
 ---
 # Windows and monitoring agents run their own scripts with cscript, as the computer.
 title: Script host started a shell
@@ -160,19 +160,19 @@ logsource: {product: wazuh-triage}
 detection:
   parent_cscript:
     ParentName: cscript
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|schtasks)$'
-  account_system:
+  filter_account:
     Account|re: '^(.*\$|(.*\\)?system)$'
-  parent_wscript:
+  parent:
     ParentName:
       [wscript, mshta, rundll32, regsvr32, msbuild, installutil, regasm, regsvcs, wmic, scrcons, odbcconf, forfiles,
        pcalua, ftp, spoolsv, winlogon, dllhost, control, werfault, sdiagnhost, wab]
-  program_windows_shell_2:
+  program_2:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|schtasks|calc)$'
-  parent_chrome:
+  parent_2:
     ParentName: [chrome, msedge, firefox, iexplore, winrar, '7zfm', '7zg', teams]
-  program_powershell:
+  program_3:
     ProgramName|re|expand: '^(powershell|pwsh|%lolbin%)$'
   parent_script_host:
     ParentName|re|expand: '^(%script_host%|%office%)$'
@@ -180,14 +180,14 @@ detection:
     Program|re|expand: '%user_folder%'
   parent_desktop_downloads:
     Parent|re|expand: '/(desktop|downloads)/[^/]+$|%drop_folder%'
-  program_windows_shell_3:
+  program_4:
     ProgramName|re|expand: '^(%windows_shell%|%survey%|wmic)$'
   condition:
-    - parent_cscript and program_windows_shell and not account_system
-    - parent_wscript and program_windows_shell_2
-    - parent_chrome and program_powershell
+    - parent_cscript and program and not filter_account
+    - parent and program_2
+    - parent_2 and program_3
     - parent_script_host and program_user_folder
-    - parent_desktop_downloads and program_windows_shell_3
+    - parent_desktop_downloads and program_4
 ---
 title: HTML application or help file started PowerShell
 id: html-application-or-help-file-started-powershell
@@ -197,23 +197,23 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.defense-evasion, attack.t1218.005, attack.t1218.001]
 logsource: {product: wazuh-triage}
 detection:
-  parent_hh:
+  parent:
     ParentName: [hh, regsvr32, cmstp, msxsl]
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|mshta|wscript|cscript|certutil|bitsadmin)$'
   parent_mshta:
     ParentName: mshta
-  program_windows_shell_2:
+  program_windows_shell:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%)$'
-  nc:
+  command:
     Command|re|expand:
       - ' -e(nc?\w*|c)?[ ]'
       - '\b(%cradle%|iex)\b'
       - ' -w\w* (hidden|1)\b'
       - '\bhttps?://'
   condition:
-    - parent_hh and program_windows_shell
-    - parent_mshta and program_windows_shell_2 and nc
+    - parent and program
+    - parent_mshta and program_windows_shell and command
 ---
 # Installers are also piped from the web, but by name, and in plain sight.
 title: Code downloaded and run in memory
@@ -224,17 +224,17 @@ next_step: Check the address and the file. If they are unknown, block the addres
 tags: [attack.execution, attack.t1059.001, attack.t1105]
 logsource: {product: wazuh-triage}
 detection:
-  iex_invoke:
+  command:
     Command|re|expand:
       - '\b((iex|invoke-expression)\b[^;]*\b%cradle%|%cradle%\b[^;]*\| ?(iex|invoke-expression))\b'
       - '\bassembly\]::load\([^;]*\b%cradle%\b'
-  ip_url:
+  command_2:
     Command|re|expand:
       - '\b(%ip_url%|%share_site%)\b'
       - ' -w\w* (hidden|hid|h|1)\b'
       - '[ ][/-]e(c|n\w*)?[ ]'
       - '\bassembly\]::load\('
-  condition: iex_invoke and ip_url
+  condition: command and command_2
 ---
 title: Download piped into a shell from a bare address
 id: download-piped-into-a-shell-from-a-bare-address
@@ -264,14 +264,14 @@ detection:
     Command|re: '\b(iex|invoke-expression)\b'
   cradle:
     Command|re|expand: '\b%cradle%\b'
-  by_command:
+  command:
     Command|re|expand:
       - '\b(%fetch%%then%\| ?(sudo )?(\S*/)?(%shell%|%interpreter%)%end%|msiexec%then%https?://)'
       - '\b(%unix_shell% (-c )?[<$]\(%fetch%|%fetch%\b.*(chmod (\+x|[au]\+x|7\d\d)|start-process))\b'
       - '\b(exec|eval)\([^;]*(urlopen|requests\.get)\b'
   condition:
     - iex and cradle
-    - by_command
+    - command
 ---
 title: System program used to download
 id: system-program-used-to-download
@@ -283,11 +283,11 @@ logsource: {product: wazuh-triage}
 detection:
   certutil_urlcache:
     Command|re|expand: '\bcertutil%then% [/-](urlcache|verifyctl)%then%(https?|ftp)://'
-  crl_crt:
+  filter_command:
     Command|re|expand:
       - '\.(crl|crt|cer|p7b)%end%|[ ]delete$'
       - '/ocsp\b'
-  by_command:
+  command:
     Command|re|expand:
       - '\b(mpcmdrun%then% -downloadfile|desktopimgdownldr%then%/lockscreenurl:http\w*)\b'
       - '\bbitsadmin%then% [/-]setnotifycmdline\b'
@@ -296,8 +296,8 @@ detection:
       - '\bbitsadmin%then% [/-](transfer|addfile)%then%(%ip_url%|%share_site%|%drop_folder%)'
       - '%start%finger \S+@\S+ ?\|'
   condition:
-    - certutil_urlcache and not crl_crt
-    - by_command
+    - certutil_urlcache and not filter_command
+    - command
 ---
 title: Program or script downloaded by a command
 id: program-or-script-downloaded-by-a-command
@@ -307,7 +307,7 @@ next_step: Check the address and the file. If they are unknown, block the addres
 tags: [attack.command-and-control, attack.t1105]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(bitsadmin%then% [/-](transfer|addfile)|start-bitstransfer|msxml2\.\w*xmlhttp|winhttprequest)\b'
       - '\b(chrome|msedge)%then% --headless%then%(--dump-dom|%share_site%)\b'
@@ -315,21 +315,21 @@ detection:
       - '\bprintbrm%then% -d //\S+'
   fetch:
     Command|re|expand: '\b%fetch%\b'
-  ip_url:
+  command_2:
     Command|re|expand:
       - '\b(%ip_url%|%share_site%|raw\.githubusercontent\.com)\b'
       - '%drop_folder%'
       - '(-o\w*|>) \S+\.(exe|dll|hta|vbs|bat|ps1|scr)\b'
   object_share_site:
     Object|re|expand: '\b%share_site%\b'
-  kind_url:
+  kind:
     ObjectKind: url
-  program_shell:
+  program:
     ProgramName|re|expand: '^(%shell%|%lolbin%|curl|wget)$'
   condition:
-    - by_command
-    - fetch and ip_url
-    - object_share_site and kind_url and program_shell
+    - command
+    - fetch and command_2
+    - object_share_site and kind and program
 ---
 title: Shellcode loaded by a script
 id: shellcode-loaded-by-a-script
@@ -341,12 +341,12 @@ logsource: {product: wazuh-triage}
 detection:
   virtualalloc_ex:
     Command|re: '\b(virtualalloc(ex)?|ntallocatevirtualmemory)\b'
-  create_remote:
+  command:
     Command|re: '\b(create(remote)?thread(ex)?|queueuserapc|getdelegateforfunctionpointer|ntcreatethreadex)\b'
   xfc_e8:
     Command|re: '\b0xfc[,] ?0x(e8|48)[,] ?0x(8[239]|83)\b'
   condition:
-    - virtualalloc_ex and create_remote
+    - virtualalloc_ex and command
     - xfc_e8
 ---
 title: Script run from a download or mail
@@ -357,7 +357,7 @@ next_step: Read the decoded command and check what started it. If nobody explain
 tags: [attack.execution, attack.t1059.005, attack.t1059.007]
 logsource: {product: wazuh-triage}
 detection:
-  wscript_cscript:
+  command:
     Command|re|expand:
       - '\b(wscript|cscript|mshta)%then%%user_folder%'
       - '[wc]script%then% /+e:(jscript|vbscript)\b'
@@ -365,7 +365,7 @@ detection:
   program_content_outlook:
     Program|re: '/content\.outlook/|/temp/(temp\d+_|rar\$|7z[a-z0-9]+/)'
   condition:
-    - wscript_cscript
+    - command
     - program_content_outlook
 ---
 title: Program run from a public or hidden folder
@@ -376,7 +376,7 @@ next_step: Check the file that it loaded and where that came from. If unknown, i
 tags: [attack.defense-evasion, attack.t1036]
 logsource: {product: wazuh-triage}
 detection:
-  by_program:
+  program:
     Program|re|expand:
       - '%drop_folder%|/windows/(debug|fonts|help|cursors|media)/|^/(var/)?tmp/(\S*/)?\.[^/]+|^/?memfd:'
       - '^\w:/programdata/[^/]+$|/appdata/(roaming|local)/[^/]+$|^\w:/windows/temp/[^/]+$'
@@ -384,7 +384,7 @@ detection:
   shell_lolbin:
     Command|re|expand: '\b(%shell%|%lolbin%)%then%%drop_folder%'
   condition:
-    - by_program
+    - program
     - shell_lolbin
 ---
 title: Trusted program connected to the internet
@@ -397,9 +397,9 @@ logsource: {product: wazuh-triage}
 detection:
   event_5156:
     Operation: ['3', '5156']
-  program_script_host:
+  program:
     ProgramName|re|expand: '^(%script_host%|notepad|calc|certutil|wmic|eqnedt32|msdt)$'
-  condition: event_5156 and program_script_host
+  condition: event_5156 and program
 ---
 # Scanners on the internet send such requests all day, so only one from inside that succeeded counts.
 title: Web shell's request answered
@@ -410,15 +410,15 @@ next_step: Read the web server's log for this minute, and look for new scripts i
 tags: [attack.persistence, attack.t1505.003]
 logsource: {product: wazuh-triage}
 detection:
-  kind_url:
+  kind:
     ObjectKind: url
   object_php_phtml:
     Object|re: '\.(php\d?|phtml|jspx?|aspx?|ashx|cfm)\?(\S*&)?\w+=(whoami|id$|uname|ipconfig|net(\+|%20)user|cat(\+|%20)(/|%2f)etc)'
-  outcome_success:
+  outcome:
     Outcome: success
-  has_origin_inside:
+  by_origin:
     Origin: inside
-  condition: kind_url and object_php_phtml and outcome_success and has_origin_inside
+  condition: kind and object_php_phtml and outcome and by_origin
 ---
 title: Exploit in a request that was answered
 id: exploit-in-a-request-that-was-answered
@@ -428,16 +428,16 @@ next_step: Check whether the request got through. If so, review the application'
 tags: [attack.initial-access, attack.t1190]
 logsource: {product: wazuh-triage}
 detection:
-  kind_url:
+  kind:
     ObjectKind: url
-  object_union_all:
+  object:
     Object|re:
       - '\b(union(\+| |%20)+(all(\+| |%20))?select|xp_cmdshell|php://(input|filter)|class\.module\.classloader)\b'
       - '((\$\{|%7b)jndi|[=.](/|%2f)etc(/|%2f)(passwd|shadow)|[?&](cmd|exec|command)=\w+)\b'
       - '((;|%3b|\||%7c)(wget|curl|bash|whoami)|/autodiscover\.json\S*(powershell|mapi))\b'
-  outcome_success:
+  outcome:
     Outcome: success
-  condition: kind_url and object_union_all and outcome_success
+  condition: kind and object and outcome
 ---
 title: Script written by the web server
 id: script-written-by-the-web-server
@@ -449,24 +449,24 @@ logsource: {product: wazuh-triage}
 detection:
   object_aspx_ashx:
     Object|re: '\.(aspx?|ashx|asmx|jspx?)$'
-  program_w3wp:
+  program:
     ProgramName: [w3wp, umworkerprocess, msexchangemailboxreplication, sqlservr, certutil]
-  object_temporary_asp:
+  filter_object_temporary_asp:
     Object|re: '/temporary asp\.net files/|/temp/'
-  kind_url:
+  filter_kind:
     ObjectKind: url
-  event_deleted:
+  filter_event:
     Operation: [deleted, '23', '26']
   object_uploads_aspnet_client:
     Object|re: '/(uploads?|aspnet_client)/\S*\.(php\d?|phtml|jspx?|aspx?|ashx)$'
-  object_index_php:
+  filter_object:
     Object|re: '/index\.php$|/cache/|/vendor/|/plugins/|/src/'
   echo_printf:
     Command|re: '\b(echo|printf|set-content)\b.*(<\?php|<%|<script)\b.*\b(eval|system|shell_exec|passthru)\(.*(\$_(get|post|request)|request)\b'
   condition:
-    - object_aspx_ashx and program_w3wp and not object_temporary_asp and not kind_url and not event_deleted
-    - object_uploads_aspnet_client and not object_index_php and not kind_url and not event_deleted
-    - echo_printf and not kind_url and not event_deleted
+    - object_aspx_ashx and program and not filter_object_temporary_asp and not filter_kind and not filter_event
+    - object_uploads_aspnet_client and not filter_object and not filter_kind and not filter_event
+    - echo_printf and not filter_kind and not filter_event
 ---
 title: Document wrote a program or script
 id: document-wrote-a-program-or-script
@@ -476,17 +476,17 @@ next_step: Isolate the workstation, then find the document and who else received
 tags: [attack.execution, attack.t1204.002, attack.t1105]
 logsource: {product: wazuh-triage}
 detection:
-  program_winword:
+  program:
     ProgramName: [winword, excel, powerpnt, mspub, eqnedt32, acrord32]
   event:
     Operation: '11'
   object_exe_scr:
     Object|re: '\.(exe|scr|hta|vbs|vbe|jse|wsf|ps1|bat|cmd|sct|cpl)$'
-  object_psscriptpolicytest:
+  filter_object_psscriptpolicytest:
     Object|re:
       - '__psscriptpolicytest\w*\b'
       - '/inetcache/'
-  condition: program_winword and event and object_exe_scr and not object_psscriptpolicytest
+  condition: program and event and object_exe_scr and not filter_object_psscriptpolicytest
 ---
 title: Program written by a script host or into a public folder
 id: program-written-by-a-script-host-or-into-a-public-folder
@@ -500,20 +500,20 @@ detection:
     Operation: ['11', '15']
   object_exe_dll:
     Object|re: '\.(exe|dll|scr|hta|vbs|vbe|jse|ps1|bat|sct|sys)$'
-  program_mshta:
+  program:
     ProgramName:
       [mshta, wscript, certutil, regsvr32, wmic, hh, esentutl, finger, wmiprvse, sqlservr, w3wp, lsass, mstsc]
-  object_psscriptpolicytest:
+  filter_object_psscriptpolicytest:
     Object|re:
       - '__psscriptpolicytest\w*\b'
       - '/temporary asp\.net files/'
-  event_added:
+  event_2:
     Operation: ['11', '15', added]
   object_drop_folder:
     Object|re|expand: '%drop_folder%'
   condition:
-    - event and object_exe_dll and program_mshta and not object_psscriptpolicytest
-    - event_added and object_exe_dll and object_drop_folder
+    - event and object_exe_dll and program and not filter_object_psscriptpolicytest
+    - event_2 and object_exe_dll and object_drop_folder
 ---
 title: Service started a shell
 id: service-started-a-shell
@@ -525,6 +525,6 @@ logsource: {product: wazuh-triage}
 detection:
   parent_services:
     ParentName: services
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|mshta|regsvr32|wscript)$'
-  condition: parent_services and program_windows_shell
+  condition: parent_services and program

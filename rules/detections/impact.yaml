@@ -10,13 +10,13 @@ logsource: {product: wazuh-triage}
 detection:
   vssadmin_delete:
     Command|re|expand: '\bvssadmin%then% delete shadows\b'
-  oldest:
+  filter_oldest:
     Command|re:
       - '[ ]/oldest\b'
       - '[ ]/shadow='
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  shadowcopy_delete:
+  command:
     Command|re|expand:
       - '\b(shadowcopy%then% delete|wbadmin%then% delete catalog)\b'
       - '\bwbadmin%then% delete (systemstate)?backup%then%keepversions:0\b'
@@ -24,8 +24,8 @@ detection:
       - '\bresize shadowstorage%then%maxsize=\d{3}mb\b'
       - '\bwin32_shadowcopy\b[^;]*(\.delete\(|remove-(wmi|cim)\w+)'
   condition:
-    - vssadmin_delete and not oldest and not only_looks
-    - shadowcopy_delete and not only_looks
+    - vssadmin_delete and not filter_oldest and not filter_only_looks
+    - command and not filter_only_looks
 ---
 title: Backups removed or their services stopped
 id: backups-removed-or-their-services-stopped
@@ -88,6 +88,6 @@ detection:
     Object|re:
       - '/[^/]*(how[_ -]?to[_ -]?(decrypt|recover|restore)[_ -]?(your[_ -]?|my[_ -]?)?(files|data)|(decrypt|restore|recover)[_-](my|your)[_-]files|files[_ -]are[_ -]encrypted|ransom[_-]?note|decrypt[_-]instructions?|readme[_-]for[_-]decrypt)[^/]*\.(txt|html?|hta)$'
       - '\.(docx?|xlsx?|pdf|dcm|jpg|bak|mdf)\.(locked|encrypted|lockbit|ryk|conti|akira|royal|basta|rhysida|medusa|wncry|locky|crypt\w*)$'
-  kind_url:
+  filter_kind:
     ObjectKind: url
-  condition: object_how_to and not kind_url
+  condition: object_how_to and not filter_kind

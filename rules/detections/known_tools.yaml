@@ -12,20 +12,20 @@ next_step: Isolate the host, and reset every account that has logged on to it, a
 tags: [attack.credential-access, attack.t1003]
 logsource: {product: wazuh-triage}
 detection:
-  mimikatz:
+  command:
     Command|re:
       - '\b(\w*mimikatz\w*|(safety|better_?safety|sharp|pypy|handle|mimi_?ki)katz)\b'
       - '\b(mimi(lib|drv|spool|love|kittenz|penguin|dogz)|kekeo|gentilkiwi)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  sekurlsa_lsadump:
+  command_2:
     Command|re:
       - '\b(sekurlsa|lsadump|dpapi|kerberos)::(logonpasswords|pth|tickets|ekeys|minidump|msv|wdigest|kerberos|tspkg|credman|sam|secrets|cache|lsa|dcsync|dcshadow|trust|backupkeys|zerologon|changentlm|setntlm|masterkey|chrome|cred|golden|ptt|ptc|list|purge|ask)\b'
       - '\b(privilege::(debug|driver)|token::elevate|misc::(memssp|skeleton|printnightmare)|vault::cred)\b'
       - '\b(event::drop|ts::(multirdp|logonpasswords)|crypto::(capi|cng)|sid::(patch|add))\b'
   condition:
-    - mimikatz and not only_looks
-    - sekurlsa_lsadump and not only_looks
+    - command and not filter_only_looks
+    - command_2 and not filter_only_looks
 ---
 title: Rubeus
 id: rubeus
@@ -39,9 +39,9 @@ detection:
   program_rubeus:
     - ProgramName: &program_rubeus rubeus
     - OriginalName: *program_rubeus
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  invoke_rubeus:
+  command:
     Command|re:
       - '\b(invoke-rubeus|rubeus\.program)\b'
       - '\brubeus (dump|triage|klist|monitor|harvest|hash|renew|describe|brute|golden|silver|diamond)\b'
@@ -49,8 +49,8 @@ detection:
       - '\brubeus (kerberoast|asreproast|tgtdeleg)\b'
       - '[ ]/impersonateuser:|[ ]/msdsspn:'
   condition:
-    - program_rubeus and not only_looks
-    - invoke_rubeus and not only_looks
+    - program_rubeus and not filter_only_looks
+    - command and not filter_only_looks
 ---
 title: Kerberoasting tool
 id: kerberoasting-tool
@@ -61,14 +61,14 @@ next_step: Isolate the host, and reset the accounts whose tickets were requested
 tags: [attack.credential-access, attack.t1558.003]
 logsource: {product: wazuh-triage}
 detection:
-  invoke_kerberoast:
+  command:
     Command|re:
       - '\b(invoke-(kerberoast|asreproast)|get-(domainspnticket|asrephash)|request-spnticket)\b'
       - '\b(get(userspns|npusers)(\.py)?|sharproast|targetedkerberoast|tgsrepcrack|kerbrute|krbrelay\w*)\b'
       - '\bkrbrelayx\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: invoke_kerberoast and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Password dumping tool
 id: password-dumping-tool
@@ -79,21 +79,21 @@ next_step: Isolate the host, and reset every account that has logged on to it, a
 tags: [attack.credential-access, attack.t1003]
 logsource: {product: wazuh-triage}
 detection:
-  pwdump:
+  command:
     Command|re:
       - '\b(\w*pwdump\w*|gsecdump|fgdump|lsadump\w*|nanodump\w*|(outflank-)?dumpert|ppldump|pplblade|pplfault)\b'
       - '\b(lsassy|sharpdump|sharpsecdump|mirrordump|out-minidump|invoke-(powerdump|dcsync|ninjacopy))\b'
       - '\b(get-passhashes|lazagne|internal-?monologue|hivenightmare|ntdsdumpex|sharpdpapi|sharpchrom(e|ium))\b'
       - '\b(donpapi|dploot|keethief|keefarce|sessiongopher|get-gpp(password|autologon)|lsass-?shtinkering)\b'
       - '\b(createminidump|physmem2profit)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  program_wce:
-    - ProgramName: &program_wce [wce, wce32, wce64, wceservice]
-    - OriginalName: *program_wce
+  program:
+    - ProgramName: &program [wce, wce32, wce64, wceservice]
+    - OriginalName: *program
   condition:
-    - pwdump and not only_looks
-    - program_wce and not only_looks
+    - command and not filter_only_looks
+    - program and not filter_only_looks
 ---
 title: Password recovery tool
 id: password-recovery-tool
@@ -104,14 +104,14 @@ next_step: Isolate the host, and reset every account that has logged on to it, a
 tags: [attack.credential-access, attack.t1555]
 logsource: {product: wazuh-triage}
 detection:
-  webbrowserpassview:
+  command:
     Command|re:
       - '\b(webbrowserpassview|mailpv|netpass(64)?|chromepass|passwordfox|iepv|rdpv|vncpassview)\b'
       - '\b(wirelesskeyview|bulletspassview|credentialsfileview|vaultpasswordview|hack-?browser-?data)\b'
       - '\bfirefox_decrypt\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: webbrowserpassview and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: BloodHound collector
 id: bloodhound-collector
@@ -122,17 +122,17 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.discovery, attack.t1087.002, attack.t1482]
 logsource: {product: wazuh-triage}
 detection:
-  sharp_azure:
+  command:
     Command|re:
       - '\b((sharp|azure|soap|rust)hound\w*|invoke-bloodhound|bloodhound(-python|\.py))\b'
       - ' --?collectionmethods? (all|dconly|session|loggedon|default|acl|group|trusts|computeronly)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
   object_bloodhound_zip:
     Object|re: '_bloodhound\.zip$'
   condition:
-    - sharp_azure and not only_looks
-    - object_bloodhound_zip and not only_looks
+    - command and not filter_only_looks
+    - object_bloodhound_zip and not filter_only_looks
 ---
 title: Impacket or a tool built on it
 id: impacket-or-a-tool-built-on-it
@@ -143,15 +143,15 @@ next_step: Find the machine that it came from, isolate both, and reset the accou
 tags: [attack.lateral-movement, attack.t1021.002, attack.t1047]
 logsource: {product: wazuh-triage}
 detection:
-  impacket:
+  command:
     Command|re:
       - '\b(impacket-\w+|secretsdump|(wmi|smb|at|dcom)exec(\.py|_windows)?)\b'
       - '\b((psexec|ticketer|gettgt|getst|goldenpac|raisechild|lookupsid|samrdump|smbserver)\.py|ntlmrelayx)\b'
       - '\b(smbrelayx|crackmapexec|netexec|evil-winrm|invoke-(smbexec|wmiexec|thehash)|sharpmapexec)\b'
       - '\b(cme|nxc) (smb|winrm|ldap|mssql|rdp) \S+'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: impacket and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Remote command in the manner of Impacket
 id: remote-command-in-the-manner-of-impacket
@@ -162,19 +162,19 @@ next_step: Find the machine that it came from, isolate both, and reset the accou
 tags: [attack.lateral-movement, attack.t1021.002, attack.t1047]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re:
       - '\bcmd /q /c\b.* 1> ?//(127\.0\.0\.1|localhost)/\w+\$/__\d+'
       - '\bcmd /c\b.* > \S*(windir%|windows)/temp/[a-z]{8}\.tmp 2>&1$'
       - '/\w+\$/__output\b'
       - '\b((temp|systemroot|windows).?/execute\.bat|cmd /q /c\b.* 1> /windows/temp/[a-z]{6} 2>&1)\b'
-  by_object:
+  object:
     Object|re:
       - '^btobto$|/windows/temp/execute\.bat$|/__output$'
       - '\b((admin\$|c\$|windows)/__\d{10}\.\d+$|remcom_(communicaton|std(in|out|err))\w*)'
   condition:
-    - by_command
-    - by_object
+    - command
+    - object
 ---
 title: PowerShell attack framework
 id: powershell-attack-framework
@@ -185,14 +185,14 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.execution, attack.t1059.001]
 logsource: {product: wazuh-triage}
 detection:
-  powersploit:
+  command:
     Command|re:
       - '\b(powersploit|powerview\.ps1|powerupsql|powercat|nishang|winpwn|powersharppack|powerzure|powermad)\b'
       - '\bprivesccheck\b'
       - '\binvoke-(shellcode|dllinjection|reflectivepeinjection|psinject|tokenmanipulation|credentialinjection|obfuscation|cradlecrafter|phant0m|dcom|empire|allchecks|privescaudit|serviceabuse|ms16\d+|bypassuac\w*|\w+bypass|tater|powershell(tcp|udp|icmp|wmi)\w*|poshrat\w*|sharp\w+|nightmare|zerologon|userhunter|stealthuserhunter|sharefinder|filefinder|aclscanner|enumeratelocaladmin|mapdomaintrust)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  get_keystrokes:
+  command_2:
     Command|re:
       - '\bget-(keystrokes|timedscreenshot|vaultcredential|microphoneaudio|modifiableservice\w*|unquotedservice|serviceunquoted|registryalwaysinstallelevated|unattendedinstallfile|cachedgpppassword)\b'
       - '\bget-net(domaincontroller|domaintrust|foresttrust|loggedon|groupmember|localgroupmember|gpogroup|fileserver)\b'
@@ -202,8 +202,8 @@ detection:
       - '\b(write-(servicebinary|hijackdll|useraddmsi)|install-ssp|new-(elevated|user)persistenceoption)\b'
       - '\b(out-encodedcommand|do-exfiltration)\b'
   condition:
-    - powersploit and not only_looks
-    - get_keystrokes and not only_looks
+    - command and not filter_only_looks
+    - command_2 and not filter_only_looks
 ---
 title: Command and control framework
 id: command-and-control-framework
@@ -214,22 +214,22 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.command-and-control, attack.t1219]
 logsource: {product: wazuh-triage}
 detection:
-  meterpreter:
+  command:
     Command|re:
       - '\b(meterpreter|metasploit|msfvenom|msfconsole|metsvc|cobalt ?strike|brute ?ratel|grunt(http|smb))\b'
       - '\b(poshc2|koadic|sliver-(client|server)|gruntstager|silenttrinity|sharpshooter|quasarrat|asyncrat)\b'
       - '\b(njrat|remcos|dnscat2?|pupysh)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  nop_sta:
+  command_2:
     Command|re:
       - ' (-nop -sta -w 1 -enc|-nop -sta -noni -w hidden -enc)\b'
       - '\[intptr\]::size -eq 4\)\s?\{\$b=|\$doit ?= ?@'
       - '\$var_code\b'
       - '\bfunc_get_proc_address\b'
   condition:
-    - meterpreter and not only_looks
-    - nop_sta and not only_looks
+    - command and not filter_only_looks
+    - command_2 and not filter_only_looks
 ---
 title: Named pipe of an attack tool
 id: named-pipe-of-an-attack-tool
@@ -244,9 +244,9 @@ detection:
     Object|re:
       - '(^|/)(msse-\d+-server|msagent_[0-9a-f]{2,4}|postex_(ssh_)?[0-9a-f]{4}|status_[0-9a-f]{2}|gruntsvc|lsadump|cachedump\w*|wceservicepipe|roguepotato|csexecsvc)$'
       - '.+/pipe/(spoolss|srvsvc|epmapper)$'
-  kind_resource:
+  kind:
     ObjectKind: resource
-  condition: object_msse_server and kind_resource
+  condition: object_msse_server and kind
 ---
 title: Privilege escalation tool
 id: privilege-escalation-tool
@@ -257,24 +257,24 @@ next_step: Check what ran next with the higher rights, and isolate the host.
 tags: [attack.privilege-escalation, attack.t1068, attack.t1134]
 logsource: {product: wazuh-triage}
 detection:
-  juicy_rotten:
+  command:
     Command|re:
       - '\b(juicy|rotten|sweet|god|rogue|bad|efs|local|generic|coerced|remote)potato(ng)?\d*'
       - '\b(printspoofer\w*|roguewinrm|sharpup|(win|lin)peas\w*|linenum\.sh|linux-exploit-suggester)\b'
       - '\b(linux-smart-enumeration|unix-privesc-check|uacme|akagi(32|64)|sharpbypassuac|sharpprintnightmare)\b'
       - '\b(spoolfool|tokenvator|sharpimpersonation|dirty(c0w|cow|pipe\w*)|pwnkit|sam_the_admin|sharpzerologon)\b'
       - '\bzerologon_tester\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  program_seatbelt:
-    - ProgramName: &program_seatbelt [seatbelt, beroot, akagi, nopac]
-    - OriginalName: *program_seatbelt
+  program:
+    - ProgramName: &program [seatbelt, beroot, akagi, nopac]
+    - OriginalName: *program
   seatbelt_group:
     Command|re: '\bseatbelt -group\b'
   condition:
-    - juicy_rotten and not only_looks
-    - program_seatbelt and not only_looks
-    - seatbelt_group and not only_looks
+    - command and not filter_only_looks
+    - program and not filter_only_looks
+    - seatbelt_group and not filter_only_looks
 ---
 title: Tool for relaying or forcing authentication
 id: tool-for-relaying-or-forcing-authentication
@@ -285,13 +285,13 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.credential-access, attack.t1557.001, attack.t1187]
 logsource: {product: wazuh-triage}
 detection:
-  inveigh:
+  command:
     Command|re:
       - '\b(inveigh\w*|responder(\.py)? -i|responder\.py|petitpotam|spoolsample|printerbug|dfscoerce)\b'
       - '\b(shadowcoerce|coercer (scan|coerce)|mitm6|multirelay|adcspwn)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: inveigh and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Tool for attacking Active Directory
 id: tool-for-attacking-active-directory
@@ -302,7 +302,7 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.credential-access, attack.t1649, attack.t1098]
 logsource: {product: wazuh-triage}
 detection:
-  certipy_ad:
+  command:
     Command|re:
       - '\b(certipy(-ad)? (find|req|auth|shadow|relay|forge)|certify (find|request)|find /vulnerable|forgecert)\b'
       - '\b(passthecert|pywhisker|whisker (add|list) /target|sharpgpoabuse|sharpsccm|sharplaps|sharpersist)\b'
@@ -310,9 +310,9 @@ detection:
       - '\b(ldapdomaindump|adidnsdump|(domain|local)passwordspray|invoke-\w*passwordspray\w*|msolspray)\b'
       - '\b(o365spray|sprayhound|mailsniper)\b'
       - '\brequest /ca:\S+ .*/altname:\S+'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: certipy_ad and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Tool that blinds security products
 id: tool-that-blinds-security-products
@@ -323,15 +323,15 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.defense-evasion, attack.t1562.001]
 logsource: {product: wazuh-triage}
 detection:
-  edrsandblast:
+  command:
     Command|re:
       - '\b(edrsandblast|edrsilencer|edrkillshifter|sharpevtmute|evtmutehook|sysmonente|sysmonquiet)\b'
       - '\b(defendercontrol|defeat-?defender|sharpblock|pchunter(32|64)|powertool(32|64)|kdmapper|diamorphine)\b'
       - '\b(libprocesshider|reptile_cmd)\b'
       - '\bbackstab(64)?[ ]-[nkp]'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: edrsandblast and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Cryptocurrency miner
 id: cryptocurrency-miner
@@ -342,14 +342,14 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.impact, attack.t1496]
 logsource: {product: wazuh-triage}
 detection:
-  xmrig:
+  command:
     Command|re:
       - '\b(xmrig\w*|xmr-stak|minerd|cpuminer|kdevtmpfsi|kinsing|stratum\d?\+(tcp|ssl|tls)|cryptonight)\b'
       - '\b(minexmr|supportxmr|nanopool|moneroocean|c3pool)\.\w+\b'
       - ' --donate-level\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: xmrig and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Password cracker
 id: password-cracker
@@ -360,14 +360,14 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.credential-access, attack.t1110]
 logsource: {product: wazuh-triage}
 detection:
-  hashcat_bin:
+  command:
     Command|re|expand:
       - '\b(hashcat(\.bin|64)? -\w+|patator|rockyou\.txt|nlbrute|dubrute)\b'
       - '%start%john%then% --(wordlist|format|show|incremental)\b'
       - '%start%unshadow \S+|%start%(hydra|medusa|ncrack)%then% -[lpu] \S+%then% -[pm] \S+'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: hashcat_bin and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: File of a known attack tool
 id: file-of-a-known-attack-tool
@@ -378,21 +378,21 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.command-and-control, attack.t1105]
 logsource: {product: wazuh-triage}
 detection:
-  object_invoke_mimikatz:
+  object:
     Object|re:
       - '/(invoke-)?(mimikatz|mimi(lib|drv|spool)|rubeus|kekeo|lazagne|sharphound|safetykatz|nanodump|\w*pwdump|gsecdump|powersploit|powerview|inveigh|winpeas|linpeas|printspoofer|(juicy|god|rogue|sweet)potato|secretsdump|xmrig)[\w.-]*\.(exe|dll|sys|ps1|py|sh|zip)$'
       - '/(mimilsa|kiwissp)\.log$|\.kirbi$|/wceaux\.dll$'
-  kind_url:
+  filter_kind:
     ObjectKind: url
-  event_deleted:
+  filter_event:
     Operation: [deleted, '23', '26']
   object_mimidrv_mimikatz:
     Object|re: '^(mimidrv|mimikatz|wceservice|pwdump\w*|gsecdump|cachedump|metsvc|krbscm)$'
-  kind_service:
+  kind:
     ObjectKind: service
   condition:
-    - object_invoke_mimikatz and not kind_url and not event_deleted
-    - object_mimidrv_mimikatz and kind_service and not kind_url and not event_deleted
+    - object and not filter_kind and not filter_event
+    - object_mimidrv_mimikatz and kind and not filter_kind and not filter_event
 ---
 title: Attack tool named by the antivirus
 id: attack-tool-named-by-the-antivirus
@@ -403,11 +403,11 @@ next_step: Isolate the host, and find out how this got there.
 tags: [attack.credential-access, attack.t1003]
 logsource: {product: wazuh-triage}
 detection:
-  family_antivirus:
+  family:
     Family: antivirus
-  action_mimikatz:
+  action:
     Action|re:
       - '\b(\w*mimikatz\w*|rubeus|lazagne|\w*pwdump\w*|dumplsass\w*|lsassdump\w*|(sharp|blood)hound)\b'
       - '\b(meterpreter|cobalt ?strike|cobeacon|bruteratel|powersploit|impacket|kekeo)\b'
       - '(^ransom:\w+|^backdoor:(php|asp|jsp|java))\b'
-  condition: family_antivirus and action_mimikatz
+  condition: family and action

@@ -8,7 +8,7 @@ next_step: Block the other end, isolate the host, and find what started the conn
 tags: [attack.command-and-control, attack.t1059.004, attack.t1095]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(%unix_shell% -i\b.{0,12}/dev/(tcp|udp)/|exec \d+<> ?/dev/tcp/.*\b(%unix_shell% <&|while read))'
       - '\b(nc|ncat|telnet) \S+ \d+ ?\| ?(\S*/)?%unix_shell%%end%'
@@ -17,9 +17,9 @@ detection:
       - '\b(mkfifo|mknod)\b.*\b%unix_shell%\b.*\b(nc|ncat|netcat|openssl s_client|telnet)\b'
       - '\bsocat%then% (exec|system):\S*%shell%\b'
       - '/inet/tcp/0/'
-  socket:
+  command_2:
     Command|re: '\b(socket|fsockopen|tcpsocket)\b'
-  dup2:
+  command_3:
     Command|re|expand:
       - '\b(dup2|pty\.spawn)\b'
       - '/bin/%unix_shell% -i\b'
@@ -30,8 +30,8 @@ detection:
   iex:
     Command|re: '\b(iex|invoke-expression)\b'
   condition:
-    - by_command
-    - socket and dup2
+    - command
+    - command_2 and command_3
     - sockets_tcp and getstream and iex
 ---
 title: Tunnelling tool
@@ -42,7 +42,7 @@ next_step: Block the other end, isolate the host, and find what started the conn
 tags: [attack.command-and-control, attack.t1572, attack.t1090]
 logsource: {product: wazuh-triage}
 detection:
-  ngrok_tcp:
+  command:
     Command|re|expand:
       - '\b(ngrok (tcp|http|start|authtoken|config)|chisel (client|server)|ligolo\w*|cloudflared%then% --url)\b'
       - '\b((plink|ssh)%then% -[a-z]*r ?\S*:(3389|445|5985)|(serveo\.net|localhost\.run|pinggy\.io)|tor2web)\b'
@@ -50,9 +50,9 @@ detection:
       - '\bclient \S+ r:(\S*socks|\d+:)'
       - ' (-connect \S+ -ignore-cert|-s (rssocks|ssocksd|lcx_\w+))\b'
       - '%start%(frpc|iodined?|gs-netcat|revsocks|htran|earthworm|ptunnel|regeorg\w*|neoreg\w*|rsockstun)%end%'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: ngrok_tcp and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Port forwarded or listener opened
 id: port-forwarded-or-listener-opened
@@ -62,7 +62,7 @@ next_step: Block the other end, isolate the host, and find what started the conn
 tags: [attack.command-and-control, attack.t1090, attack.t1572]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(portproxy (add|set)|socat%then%(tcp|openssl)\d?-listen|code(-insiders)? tunnel|devtunnel host)\b'
       - '\b(cloudflared (tunnel|service)|(dig|nslookup|host)%then% \$\(.*\b(base64|xxd))\b'
@@ -75,7 +75,7 @@ detection:
   setting_portproxy_tov:
     Setting|re: '/portproxy/v\dtov\d/'
   condition:
-    - by_command
+    - command
     - setting_portproxy_tov
 ---
 title: Remote desktop through a tunnel
@@ -114,18 +114,18 @@ next_step: Confirm it with the account's owner. If it was not them, isolate the 
 tags: [attack.lateral-movement, attack.t1021, attack.t1219]
 logsource: {product: wazuh-triage}
 detection:
-  by_setting:
+  setting:
     Setting|re:
       - '(/fdenytsconnections = 0|/rdp-tcp/portnumber|/fsinglesessionperuser = 0)\b'
       - '/termservice/parameters/servicedll\b'
       - '/terminal services/shadow = [24]'
-  by_command:
+  command:
     Command|re|expand:
       - '\b(enable-psremoting|winrm (quickconfig|qc)|setallowtsconnections|rdpwinst)\b'
       - '\b(firewall%then% (add|set)%then%(3389|remote ?desktop)|anydesk%then% --(install|set-password))\b'
       - '\bnet1? share \S+=\w:/?%end%'
       - '%start%tscon\b'
-  by_name:
+  program:
     ProgramName:
       [anydesk, rustdesk, ateraagent, meshagent, 'ammyy*', aa_v3, rutserv, client32, screenconnect.clientsetup,
        tacticalrmm, supremo, 'ultraviewer*', dwagent]
@@ -133,13 +133,13 @@ detection:
     Operation: '5142'
   object:
     Object|re: '\$$'
-  account:
+  filter_account:
     Account|re: '^.*\$$'
   condition:
-    - by_setting
-    - by_command
-    - by_name
-    - event_5142 and object and not account
+    - setting
+    - command
+    - program
+    - event_5142 and object and not filter_account
 ---
 title: Command run through DCOM
 id: command-run-through-dcom
@@ -149,7 +149,7 @@ next_step: Find the machine that it came from, isolate both, and reset the accou
 tags: [attack.lateral-movement, attack.t1021.003]
 logsource: {product: wazuh-triage}
 detection:
-  mmc20_application:
+  command:
     Command|re: '\b(mmc20\.application|9ba05972-f6a8-11cf|c08afd90-f2a1-11d1)\b'
   executeshellcommand:
     Command|re: '\b(executeshellcommand|shellexecute)\b'
@@ -157,15 +157,15 @@ detection:
     ParentName: mmc
   parent_embedding:
     ParentCommand|re: ' -embedding\b'
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|calc)$'
   program_mshta:
     ProgramName: mshta
   embedding:
     Command|re: ' -embedding\b'
   condition:
-    - mmc20_application and executeshellcommand
-    - parent_mmc and parent_embedding and program_windows_shell
+    - command and executeshellcommand
+    - parent_mmc and parent_embedding and program
     - program_mshta and embedding
 ---
 title: Hidden code run from another machine
@@ -176,9 +176,9 @@ next_step: Find the machine that it came from, isolate both, and reset the accou
 tags: [attack.lateral-movement, attack.t1047, attack.t1021.006]
 logsource: {product: wazuh-triage}
 detection:
-  parent_wmiprvse:
+  parent:
     ParentName: [wmiprvse, psexesvc, winrshost]
-  mshta:
+  command:
     Command|re|expand:
       - '\b(mshta|downloadstring|certutil%then% -(urlcache|decode))\b'
       - ' -w\w* (hidden|1)%then% -e(c|n\w*)?[ ]'
@@ -186,14 +186,14 @@ detection:
       - '\bregsvr32%then% /i:\S+'
   wmic_process:
     Command|re|expand: '\bwmic%then% process call create\b'
-  mshta_2:
+  command_2:
     Command|re|expand:
       - '\b(mshta|downloadstring|rundll32|regsvr32)\b'
       - ' -e(c|n\w*)[ ]'
       - '%drop_folder%'
   condition:
-    - parent_wmiprvse and mshta
-    - wmic_process and mshta_2
+    - parent and command
+    - wmic_process and command_2
 ---
 title: Command run on or from another machine
 id: command-run-on-or-from-another-machine
@@ -203,11 +203,11 @@ next_step: Confirm it with the account's owner. If it was not them, isolate the 
 tags: [attack.lateral-movement, attack.t1021, attack.t1047, attack.t1569.002]
 logsource: {product: wazuh-triage}
 detection:
-  parent_wmiprvse:
+  parent:
     ParentName|re: '^(wmiprvse|wsmprovhost|winrshost|psexesvc|paexec-.*|remcomsvc|winexesvc)$'
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|calc|notepad|schtasks|reg|sc)$'
-  by_command:
+  command:
     Command|re|expand:
       - '\b(wmic%then% process call create|invoke-(wmi|cim)method%then%win32_process)\b'
       - '\b(sc //\S+ (create|config|start)|schtasks%then% /s \S+%then% /(create|run))\b'
@@ -219,14 +219,14 @@ detection:
       - '%start%(remcom|winexe) \S+'
   event_7045:
     Operation: ['7045', '4697']
-  object_psexesvc:
+  object:
     Object|re:
       - '\b(psexesvc|remcomsvc|winexesvc|csexecsvc)\b'
       - '\bpaexec\S*'
   condition:
-    - parent_wmiprvse and program_windows_shell
-    - by_command
-    - event_7045 and object_psexesvc
+    - parent and program
+    - command
+    - event_7045 and object
 ---
 title: Program or service reached over an administrative share
 id: program-or-service-reached-over-an-administrative-share
@@ -238,13 +238,13 @@ logsource: {product: wazuh-triage}
 detection:
   event_5145:
     Operation: '5145'
-  object_admin_exe:
+  object:
     Object|re:
       - '\b((admin|c)\$/.*\.(exe|dll|bat|ps1|vbs|hta|dmp)$|admin\$/(system32/|temp/)?\w{8}\.tmp$)'
       - '\bipc\$/(svcctl|atsvc|efsrpc|protected_storage|\S+-std(in|out|err))$'
-  account:
+  filter_account:
     Account|re: '^.*\$$'
-  condition: event_5145 and object_admin_exe and not account
+  condition: event_5145 and object and not filter_account
 ---
 title: Domain surveyed
 id: domain-surveyed
@@ -254,7 +254,7 @@ next_step: Ask the account's owner. If it was not them, isolate the host and wat
 tags: [attack.discovery, attack.t1087.002, attack.t1482, attack.t1069.002]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b(net1? (group|localgroup)%then%\b%admins%|net1? (user|group|accounts|view)%then% /do\w*)\b'
       - '\b(nltest%then% /(domain_trusts|dclist|all_trusts|trusted_domains)|adfind)\b'
@@ -269,11 +269,11 @@ detection:
     Operation: '4661'
   object_500:
     Object|re: '\bs-1-5-21-[\d-]+-(500|512|519)\b'
-  account:
+  filter_account:
     Account|re: '^.*\$$'
   condition:
-    - by_command
-    - event_4661 and object_500 and not account
+    - command
+    - event_4661 and object_500 and not filter_account
 ---
 title: Machine and its defences surveyed
 id: machine-and-its-defences-surveyed

@@ -10,7 +10,7 @@ logsource: {product: wazuh-triage}
 detection:
   event_7045:
     Operation: ['7045', '4697']
-  cmd_comspec:
+  command:
     Command|re|expand:
       - '^(\S*/)?(cmd|\x25comspec\x25|mshta|regsvr32)%end%|[ ]//\./pipe/|^//[\w.-]+/(admin|c)\$/|%drop_folder%'
       - '\b(powershell%then% -(e|ec|en\w*|c|command|nop|w\w*)[ ]|rundll32%then%(%user_folder%|\.dll[,]a /p:))'
@@ -19,7 +19,7 @@ detection:
   setting_services_imagepath:
     Setting|re: '/services/[^/]+/(imagepath|failurecommand) = (\S*/)?(cmd|%comspec%|powershell|mshta)'
   condition:
-    - event_7045 and cmd_comspec
+    - event_7045 and command
     - sc_create
     - setting_services_imagepath
 ---
@@ -33,21 +33,21 @@ logsource: {product: wazuh-triage}
 detection:
   event_7045:
     Operation: ['7045', '4697']
-  user_folder:
+  command:
     Command|re|expand:
       - '%user_folder%|/users/|^(\x25systemroot\x25|\x25windir\x25|\w:/windows)/[^/]+$|^\w:/(programdata/)?[^/]+$|^//'
       - '\b%interpreter%'
       - '\b(%script_host%|powershell)\b'
       - '\.(bat|cmd|ps1|vbs)\b'
-  sc_create:
+  command_2:
     Command|re|expand:
       - '\b(sc( //\S+)? (create|config)%then% binpath|new-service)\b'
       - '\bsc( //\S+)? failure%then% command ?='
   setting_services_imagepath:
     Setting|re|expand: '/services/.+/(imagepath|servicedll) = [^;]*(%user_folder%|/users/)'
   condition:
-    - event_7045 and user_folder
-    - sc_create
+    - event_7045 and command
+    - command_2
     - setting_services_imagepath
 ---
 title: Task or start-up entry that fetches or hides code
@@ -60,16 +60,16 @@ logsource: {product: wazuh-triage}
 detection:
   schtasks_create:
     Command|re|expand: '\b(schtasks%then% [/-](create|change)|new-scheduledtaskaction)\b'
-  powershell_pwsh:
+  command:
     Command|re|expand:
       - '\b((powershell|pwsh)%then% -e(c|n\w*)?[ ]|javascript:)'
       - '\b(iex|downloadstring|frombase64string|mshta|scrobj|%ip_url%|certutil%then%-urlcache)\b'
       - '%drop_folder%'
-  event_4104:
+  filter_event_4104:
     Operation: ['4104', '4103']
   event_4698:
     Operation: ['4698', '4702']
-  powershell_pwsh_2:
+  command_2:
     Command|re|expand:
       - '\b((powershell|pwsh)\b.*[ >]-e(c|n\w*)?[ ]|javascript:)'
       - '\b(iex|downloadstring|frombase64string|mshta|scrobj)\b'
@@ -77,8 +77,8 @@ detection:
   setting_currentversion_policies:
     Setting|re|expand: '/currentversion/(policies/explorer/)?run\w*/[^;]* = [^;]*(powershell[^;]* -(e|ec|en\w*|w\w* (hidden|1))[ ]|iex\b|downloadstring|mshta|javascript:|scrobj|%drop_folder%)'
   condition:
-    - schtasks_create and powershell_pwsh and not event_4104
-    - event_4698 and powershell_pwsh_2
+    - schtasks_create and command and not filter_event_4104
+    - event_4698 and command_2
     - setting_currentversion_policies
 ---
 title: Task that runs a shell or a user's file
@@ -91,27 +91,27 @@ logsource: {product: wazuh-triage}
 detection:
   schtasks_create:
     Command|re|expand: '\bschtasks%then% [/-](create|change)\b'
-  windows_shell:
+  command:
     Command|re|expand:
       - '\b(%windows_shell%|%lolbin%)\b'
       - '%user_folder%'
       - '(\.%script%|[/-]ru (nt authority/)?system|[/-]sc (minute|onlogon|onstart|once)|[/-]xml)\b'
   event_4698:
     Operation: '4698'
-  windows_shell_2:
+  command_2:
     Command|re|expand:
       - '\b(%windows_shell%|%lolbin%)\b'
       - '%user_folder%'
       - '\.%script%\b'
-  register_scheduledtask:
+  command_3:
     Command|re|expand:
       - '\bregister-scheduledtask\b'
       - '%start%at (//\S+ )?\d+:\d\d\b'
       - '\breg delete%then%/taskcache/tree/'
   condition:
-    - schtasks_create and windows_shell
-    - event_4698 and windows_shell_2
-    - register_scheduledtask
+    - schtasks_create and command
+    - event_4698 and command_2
+    - command_3
 ---
 title: Start-up entry for a script or a user's file
 id: start-up-entry-for-a-script-or-a-user-file
@@ -123,7 +123,7 @@ logsource: {product: wazuh-triage}
 detection:
   setting_currentversion_policies:
     Setting|re|expand: '/currentversion/(policies/explorer/)?run\w*/[^;]* = [^;]*(\b%windows_shell%\b|\b%lolbin%\b|\.%script%\b|/temp/|/users/|/programdata/)'
-  setting_onedrive:
+  filter_setting:
     Setting|re:
       - '\bonedrive\w*\b'
       - '/microsoft/teams/|/package cache/'
@@ -134,7 +134,7 @@ detection:
   object_programs_startup:
     Object|re|expand: '/programs/startup/[^/]+\.(%script%|exe|scr|dll|url)$'
   condition:
-    - setting_currentversion_policies and not setting_onedrive
+    - setting_currentversion_policies and not filter_setting
     - reg_add
     - object_programs_startup
 ---
@@ -154,29 +154,29 @@ detection:
     Command|re: '\b(system32|cmd)\b'
   program_accessibility:
     ProgramName|re|expand: '^%accessibility%$'
-  has_original_cmd:
+  by_original:
     OriginalName: [cmd, powershell, taskmgr, explorer]
   parent_winlogon:
     ParentName: winlogon
   cmd_powershell:
     Command|re|expand: '\b(cmd|powershell) \S*%accessibility%\b'
-  parent_sethc:
+  parent:
     ParentName: [sethc, utilman, osk, magnify, narrator, displayswitch]
-  program_windows_shell:
+  program:
     ProgramName|re|expand: '^(%windows_shell%|whoami|net)$'
   event:
     Operation: '11'
   object_system32_accessibility:
     Object|re|expand: '/system32/%accessibility%\.exe$'
-  program_windows_shell_2:
+  program_2:
     ProgramName|re|expand: '^(%windows_shell%|explorer|xcopy)$'
   condition:
     - setting_image_file
     - copy_move and system32
-    - program_accessibility and has_original_cmd
+    - program_accessibility and by_original
     - parent_winlogon and cmd_powershell
-    - parent_sethc and program_windows_shell
-    - event and object_system32_accessibility and program_windows_shell_2
+    - parent and program
+    - event and object_system32_accessibility and program_2
 ---
 title: Code hooked into logon or other programs
 id: code-hooked-into-logon-or-other-programs
@@ -206,7 +206,7 @@ next_step: Check what the entry starts and who wrote it. Remove it unless an ins
 tags: [attack.persistence, attack.t1546, attack.t1547, attack.t1137]
 logsource: {product: wazuh-triage}
 detection:
-  by_setting:
+  setting:
     Setting|re|expand:
       - '/image file execution options/[^;]+/(debugger|globalflag|verifierdlls)\b'
       - '(/winlogon/(shell|userinit|notify|taskman)|/print/monitors/[^;]+/driver)\b'
@@ -219,7 +219,7 @@ detection:
       - '/outlook/webview/|/installed components/[^;]+/stubpath = [^;]*(/users/|\b%windows_shell%\b)'
       - '/appcompatflags/(custom|installedsdb)/'
       - '/(clxdllpath|hangs/debugger|telemetrycontroller/[^;]+/command|terminal server client/default/addins/[^;]+|services/[^;]+/security/security|provisioning/commands/[^;]+) ='
-  by_object:
+  object:
     Object|re:
       - '/(xlstart|word/startup|microsoft/addins)/[^/~]+\.(xl[al]m?|wll|dotm)$|/vbaproject\.otm$'
       - '/apppatch/custom/'
@@ -227,8 +227,8 @@ detection:
   sdbinst_sdb:
     Command|re: '\b(sdbinst( -\w)* \S+\.sdb|(add-content|out-file|>>) ?(-path )?\$profile)\b'
   condition:
-    - by_setting
-    - by_object
+    - setting
+    - object
     - sdbinst_sdb
 ---
 title: WMI subscription that runs a command
@@ -241,21 +241,21 @@ logsource: {product: wazuh-triage}
 detection:
   commandline_activescript:
     Command|re: '\b(commandline|activescript)eventconsumer\b'
-  set_wmiinstance:
+  command:
     Command|re: '\b(set-wmiinstance|new-ciminstance|create|createinstance|put)\b'
-  remove_wmiobject:
+  filter_remove_wmiobject:
     Command|re: '\b(remove-wmiobject|remove-ciminstance)\b'
   event:
     Operation: '20'
-  windows_shell:
+  command_2:
     Command|re|expand:
       - '\b(%windows_shell%|%lolbin%|createobject|activexobject)\b'
       - '%user_folder%'
   mofcomp_drop_folder:
     Command|re|expand: '\bmofcomp%then%%drop_folder%'
   condition:
-    - commandline_activescript and set_wmiinstance and not remove_wmiobject
-    - event and windows_shell
+    - commandline_activescript and command and not filter_remove_wmiobject
+    - event and command_2
     - mofcomp_drop_folder
 ---
 title: WMI subscription registered
@@ -276,13 +276,13 @@ detection:
     ParentName: scrcons
   mofcomp:
     Command|re: '\bmofcomp \S+'
-  wbem_mo:
+  filter_wbem_mo:
     Command|re: '(/wbem/\S+\.mo?fl?|/program files)\b'
   condition:
     - event and tags_sysmon
     - event_5861
     - parent_scrcons
-    - mofcomp and not wbem_mo
+    - mofcomp and not filter_wbem_mo
 ---
 title: Account added to the administrators by a command
 id: account-added-to-the-administrators-by-a-command
@@ -322,14 +322,14 @@ next_step: Check the change against a request. If there is none, undo it and res
 tags: [attack.persistence, attack.t1098.007]
 logsource: {product: wazuh-triage}
 detection:
-  event_4728:
+  event:
     Operation: ['4728', '4732', '4756']
-  object_admins:
+  object:
     Object|re|expand:
       - '\b(%admins%|group policy creator owners|(print|hyper-v) (operators|administrators))\b'
       - '\b(remote management users|organization management)\b'
       - '\b(exchange (trusted subsystem|windows permissions|servers)|key admins|s-1-5-32-(548|549|551))\b'
-  condition: event_4728 and object_admins
+  condition: event and object
 ---
 title: Backdoor in the directory
 id: backdoor-in-the-directory
@@ -339,19 +339,19 @@ next_step: Check the change against a request. If there is none, undo it and res
 tags: [attack.persistence, attack.t1098, attack.t1134.005, attack.t1484]
 logsource: {product: wazuh-triage}
 detection:
-  event_4765:
+  event:
     Operation: ['4765', '4766', '4794']
   event_5136:
     Operation: '5136'
-  object_msds_allowedtoactonbehalf:
+  object:
     Object|re: '(^msds-allowedtoactonbehalfofotheridentity|^sidhistory|^ntsecuritydescriptor of cn=adminsdholder)\b'
-  account_system:
+  filter_account:
     Account|re: '^(.*\$|system)$'
   ntdsutil_set:
     Command|re|expand: '\b(ntdsutil%then% set dsrm password|add-addbsidhistory)\b'
   condition:
-    - event_4765
-    - event_5136 and object_msds_allowedtoactonbehalf and not account_system
+    - event
+    - event_5136 and object and not filter_account
     - ntdsutil_set
 ---
 title: Account or directory object weakened
@@ -362,7 +362,7 @@ next_step: Check the change against a request. If there is none, undo it and res
 tags: [attack.persistence, attack.t1098, attack.t1484]
 logsource: {product: wazuh-triage}
 detection:
-  by_event:
+  event:
     Operation|re: '^(change account:.*|4865|4706|4704|4713|4717)$'
   event_5136:
     Operation: '5136'
@@ -370,7 +370,7 @@ detection:
     Object|re:
       - '^(msds-keycredentiallink|msds-allowedtodelegateto|serviceprincipalname|scriptpath|gpcmachineextensionnames|gpcfilesyspath|altsecurityidentities|mspki-\S+)'
       - '^ntsecuritydescriptor\b'
-  account_system:
+  filter_account:
     Account|re: '^(.*\$|system|msol_.*)$'
   set_ad:
     Command|re|expand:
@@ -378,21 +378,21 @@ detection:
       - '\bsetspn%then% [/-][as][ ]'
   event_5136_2:
     Operation: ['5136', '5137']
-  object_ntsecuritydescriptor_of:
+  object:
     Object|re:
       - '^ntsecuritydescriptor of dc=\w+\b'
       - '\b(cn=extended-rights|cn=servers[,]\S*cn=sites)\b'
-  account_system_2:
+  filter_account_2:
     Account: system
   event_4722:
     Operation: '4722'
   object_guest_gast:
     Object|re: '^(guest|gast|invit\S+|defaultaccount)$'
   condition:
-    - by_event
-    - event_5136 and object_msds_keycredentiallink and not account_system
+    - event
+    - event_5136 and object_msds_keycredentiallink and not filter_account
     - set_ad
-    - event_5136_2 and object_ntsecuritydescriptor_of and not account_system_2
+    - event_5136_2 and object and not filter_account_2
     - event_4722 and object_guest_gast
 ---
 title: Second root account
@@ -421,14 +421,14 @@ detection:
     Command|re:
       - '\| ?crontab\b'
       - '(>|tee( -a)?) ?(/etc/cron|/var/spool/cron|/etc/rc\.local|/etc/systemd/system/|/etc/profile|\S*/\.(bashrc|profile|bash_profile))\S*'
-  dev_tcp:
+  command:
     Command|re|expand:
       - '/dev/(tcp|udp|shm)/'
       - '\b((curl|wget)%then%\| ?%unix_shell%|base64 -d|nc%then% -e)\b'
       - '/tmp/\.\w+\b'
-  event_4104:
+  filter_event_4104:
     Operation: '4104'
-  condition: crontab and dev_tcp and not event_4104
+  condition: crontab and command and not filter_event_4104
 ---
 title: Linux start-up file or key written by a command
 id: linux-start-up-file-or-key-written-by-a-command
@@ -486,12 +486,12 @@ logsource: {product: wazuh-triage}
 detection:
   channel_dns_server:
     Channel: 'dns server'
-  event_150:
+  event:
     Operation: ['150', '770', '771']
   channel_microsoft_windows:
     Channel|re: '^microsoft-windows-printservice/.*$'
   event_354:
     Operation: ['354', '808']
   condition:
-    - channel_dns_server and event_150
+    - channel_dns_server and event
     - channel_microsoft_windows and event_354

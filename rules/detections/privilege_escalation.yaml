@@ -26,32 +26,32 @@ next_step: Check what ran next with the higher rights, and isolate the host.
 tags: [attack.privilege-escalation, attack.t1548.002]
 logsource: {product: wazuh-triage}
 detection:
-  parent_fodhelper:
+  parent:
     ParentName:
       [fodhelper, computerdefaults, wsreset, sdclt, eventvwr, slui, changepk, compmgmtlauncher, sysprep, cliconfg,
        winsat, dccw, pkgmgr, iscsicpl, netplwiz]
-  program_windows_shell:
+  program:
     Program|re|expand: '/%windows_shell%$|/(mshta|[wc]script|regsvr32|calc|notepad)$|%user_folder%'
-  program_dismhost:
+  filter_program_dismhost:
     ProgramName: dismhost
   parent_dllhost:
     ParentName: dllhost
-  parent_e5fc7f9_a51:
+  parent_command:
     ParentCommand|re:
       - '\b(3e5fc7f9-9a51-4367-9063-a120244fbec7|d2e7041b-2927-42fb-8e9f-7ce93b6dc937)\b'
       - '\bbdb57ff2-79b9-4205-9447-f5fe85f37312\b'
-  program_werfault:
+  filter_program:
     ProgramName: [werfault, cmmon32, cmdl32]
   system32_cleanmgr:
     Command|re: '/system32/cleanmgr /autoclean\b'
-  program_windows_shell_2:
+  program_windows_shell:
     ProgramName|re|expand: '^%windows_shell%$'
   wusa_extract:
     Command|re|expand: '\bwusa%then% /extract:\S*/system32\b'
   condition:
-    - parent_fodhelper and program_windows_shell and not program_dismhost
-    - parent_dllhost and parent_e5fc7f9_a51 and not program_werfault
-    - system32_cleanmgr and program_windows_shell_2
+    - parent and program and not filter_program_dismhost
+    - parent_dllhost and parent_command and not filter_program
+    - system32_cleanmgr and program_windows_shell
     - wusa_extract
 ---
 title: SYSTEM taken through a named pipe
@@ -74,18 +74,18 @@ next_step: Check what ran next with the higher rights, and isolate the host.
 tags: [attack.privilege-escalation, attack.t1134]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     Command|re|expand:
       - '\b((psexec|paexec)(64)?%then% [/-]s|runas%then% /(savecred|netonly))\b'
       - '\b(impersonate(loggedonuser|namedpipeclient)|duplicatetokenex|createprocesswithtoken\w*)\b'
       - '\b(nsudo|advancedrun|runascs)\w*'
   program_whoami:
     ProgramName: whoami
-  account_system_local:
+  account:
     Account|re: '^((.*[\\/])?(system|local service|network service)|iis apppool.*|.*\$)$'
   condition:
-    - by_command
-    - program_whoami and account_system_local
+    - command
+    - program_whoami and account
 ---
 title: Shell escaped from a permitted program
 id: shell-escaped-from-a-permitted-program
@@ -132,11 +132,11 @@ next_step: Read the web server's log for this minute, and look for new scripts i
 tags: [attack.privilege-escalation, attack.t1548, attack.t1078.003]
 logsource: {product: wazuh-triage}
 detection:
-  account_web_account:
+  account:
     Account|re|expand: '^%web_account%$'
   tags_su:
     Tags|re: '; su ;'
-  outcome_failure:
+  filter_outcome:
     Outcome: failure
   tags_sudo:
     Tags|re: '; sudo ;'
@@ -145,8 +145,8 @@ detection:
       - '^(\S*/)?(%unix_shell%|su|id|whoami)( -\w*)?$'
       - '/etc/(shadow|sudoers)\b'
   condition:
-    - account_web_account and tags_su and not outcome_failure
-    - account_web_account and tags_sudo and unix_shell_su
+    - account and tags_su and not filter_outcome
+    - account and tags_sudo and unix_shell_su
 ---
 title: Shell or interpreter given lasting root rights
 id: shell-or-interpreter-given-lasting-root-rights

@@ -10,18 +10,18 @@ next_step: Find out who ran it and where the data went. If unapproved, tell the 
 tags: [attack.collection, attack.t1005, attack.t1213]
 logsource: {product: wazuh-triage}
 detection:
-  mysqldump_mariadb:
+  command:
     Command|re|expand:
       - '\b(mysqldump|mariadb-dump|mysqlpump|mydumper|pg_dump|pg_dumpall|mongodump|mongoexport|expdp|elasticdump|db2move)%end%'
       - '%start%exp \S+/\S+%then% (file|full|owner|tables)='
       - '\b(sqlite3?%then% \.(dump|backup)|redis-cli%then% --rdb|sqlpackage%then%:export|export-dba\w+)\b'
       - '\butil\.dump(instance|schemas|tables)\b'
-  version_help:
+  filter_command:
     Command|re|expand:
       - ' --(version|help|schema-only|no-data)\b'
       - '%only_looks%'
-      - '\b(apt|apt-get|yum|dnf|rpm|dpkg|ls|chmod|chown|stat|pgrep|pkill|killall)%then%dump\b'
-  condition: mysqldump_mariadb and not version_help
+      - '^(\S*/)?(apt|apt-get|yum|dnf|rpm|dpkg|ls|chmod|chown|stat|pgrep|pkill|killall) [^;|&]*$'
+  condition: command and not filter_command
 ---
 title: Table written to a file
 id: table-written-to-a-file
@@ -32,34 +32,34 @@ next_step: Find out who ran it and where the data went. If unapproved, tell the 
 tags: [attack.collection, attack.t1005, attack.t1213]
 logsource: {product: wazuh-triage}
 detection:
-  bcp_out:
+  command:
     Command|re|expand:
       - '%start%bcp\b.* (out|queryout) \S+'
       - '\bselect\b.*\binto (outfile|dumpfile)\b'
       - '\b(copy\b[^;]*\bto (stdout|program|/\S+|\w:/\S+)%end%[^;]*\b(csv|delimiter|header)|db2 export to)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
   sql_client:
     Command|re|expand: '\b%sql_client%\b'
-  select_top:
+  command_2:
     Command|re|expand:
       - '\b(select (top \d+ )?(\w+\.)?\* from|select\b.*\bfrom \S*%records%)\b'
       - '(/copy|copy) \S+ to\b'
       - '\.find\(\)'
-  output:
+  command_3:
     Command|re:
       - '[^2]> ?[^& ]'
       - ' -o \S+'
       - ' --(output|result-file|tee)\b'
       - '\b(out-file|export-csv|set-content|spool|copy \S+ to)\b'
       - '(\.(output|once)|\| ?(tee|gzip|zip|curl|nc|ssh))\b'
-  from_sys:
+  filter_from_sys:
     Command|re:
       - '\bfrom (sys\.|pg_|information_schema|performance_schema|msdb\.|master\.|v\$|dba_)\w*'
       - '\bselect count\(\S+ from\b'
   condition:
-    - bcp_out and not only_looks
-    - sql_client and select_top and output and not from_sys and not only_looks
+    - command and not filter_only_looks
+    - sql_client and command_2 and command_3 and not filter_from_sys and not filter_only_looks
 ---
 title: Whole table of records read
 id: whole-table-of-records-read
@@ -99,9 +99,9 @@ logsource: {product: wazuh-triage}
 detection:
   tar_create:
     Command|re|expand: '\b(tar( -?[a-z]*c[a-z]*| --create)|%start%zip|(7z[ar]?|rar|winrar) [am]|compress-archive|createfromdirectory)%then%([/_ -]%records%([/ _]|$)|\.(dcm|hl7|mdf|ibd)\b|/var/lib/(mysql|postgresql|pgsql|mongodb))'
-  var_log:
+  filter_var_log:
     Command|re|expand: '/(var/log|etc|logs?)/[^ ]*$|%only_looks%'
-  condition: tar_create and not var_log
+  condition: tar_create and not filter_var_log
 ---
 title: Archive locked with a password
 id: archive-locked-with-a-password
@@ -145,7 +145,7 @@ next_step: Check whether the destination is approved. If not, block it and tell 
 tags: [attack.exfiltration, attack.t1048, attack.t1567]
 logsource: {product: wazuh-triage}
 detection:
-  scp_pscp:
+  command:
     Command|re|expand:
       - '\b(scp|pscp|rsync)%then% \S+ [^ -]\S+:\S*( ?[;|&]|$)'
       - '\bcurl%then% (--upload-file|-t [^ ]*[./]\S*|(-f|--form) \S+=[@<]\S+|(-d|--data\S*) ?@\S+)'
@@ -157,7 +157,7 @@ detection:
       - '%start%(nc|ncat)%then% < ?\S+|> ?/dev/tcp/\S+ <'
   outside:
     Outside|re: '.'
-  condition: scp_pscp and outside
+  condition: command and outside
 ---
 title: Files copied to cloud storage
 id: files-copied-to-cloud-storage
@@ -168,15 +168,15 @@ next_step: Check whether the destination is approved. If not, block it and tell 
 tags: [attack.exfiltration, attack.t1567.002]
 logsource: {product: wazuh-triage}
 detection:
-  rclone_copy:
+  command:
     Command|re|expand:
       - '\brclone%then% (copy|copyto|sync|move)%then% \S+ [\w-]{2,}:\S*'
       - '\b(aws%then% s3|gsutil( -m)?|gcloud storage) (cp|sync|mv|rsync)( -\S+)* ([^ sg-]|s[^3]|g[^s])\S* (s3|gs)://'
       - '\b(azcopy (copy|cp|sync) [^ h]\S* https://|az storage (blob|file) upload\S*)'
       - '\b(mega(-?put|copy|-sync|tools put)|s3cmd put|dbxcli put|gdrive (files )?upload)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: rclone_copy and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Mail forwarded outside
 id: mail-forwarded-outside
@@ -189,7 +189,7 @@ logsource: {product: wazuh-triage}
 detection:
   parameter_forward_outside_true:
     Parameters|contains: 'forward_outside=true'
-  outcome_failure:
+  filter_outcome:
     Outcome: [failure, blocked]
   set_mailbox:
     Command|re|expand:
@@ -198,7 +198,7 @@ detection:
   outside:
     Outside|re: '.'
   condition:
-    - parameter_forward_outside_true and not outcome_failure
+    - parameter_forward_outside_true and not filter_outcome
     - set_mailbox and outside
 ---
 title: Mailbox exported

@@ -10,7 +10,7 @@ level: informational
 sign: credential_access.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(klist|cmdkey|get-credential|ssh-add|kinit|certutil -(user )?store|procdump\w*)\b'
       - '/etc/passwd\b'
@@ -18,12 +18,12 @@ detection:
     Object|re:
       - '/lsass\.exe\b'
       - '\.dmp$'
-  by_action:
+  action:
     Action|re: '\b(get secret\w*|secret get|get password\w*|decrypt|access secret)\b'
   condition:
-    - by_command
+    - command
     - object_lsass_exe
-    - by_action
+    - action
 ---
 title: Reaching for credentials (unusual)
 id: sign-credential-access-unusual
@@ -31,7 +31,7 @@ level: low
 sign: credential_access.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '(/etc/g?shadow|/etc/master\.passwd|/etc/security/opasswd|\.aws/credentials|\.git-credentials)\b'
       - '(\.netrc|\.pgpass|\.docker/config\.json|\.gnupg|\.keytab|\.kdbx|/proc/\S+/(mem|environ))\b'
@@ -42,23 +42,23 @@ detection:
       - '\b(microsoft/(credentials|protect|vault)|consolehost_history|getnetworkcredential|promptforcredential)\b'
       - '\b(ms-mcs-admpwd|defaultpassword|diskshadow|vssadmin create shadow|shadowcopy call create|rdrleakdiag)\b'
       - ' -exportpfx\b'
-  cat:
+  command_2:
     CommandEnds|re: '\b(cat|cp|find|grep|tar|type|copy|dir|scp|base64)\b'
   id__rsa:
     CommandEnds|re:
       - '\bid_(rsa|dsa|ecdsa|ed25519)\b'
       - '_history\b'
-  pub:
+  filter_pub:
     CommandEnds|re: '\.pub\b'
-  findstr:
+  command_3:
     CommandEnds|re: '\b(findstr|grep|select-string|reg query|dir)\b'
-  passwords:
+  command_4:
     CommandEnds|re: '\b(passwords?|credentials?|pass)\b'
-  etc_passwd:
+  filter_etc_passwd:
     CommandEnds|re: '/etc/passwd\b'
-  tcpdump:
+  command_5:
     CommandEnds|re: '\b(tcpdump|tshark|pktmon|netsh trace)\b'
-  port:
+  command_6:
     CommandEnds|re:
       - '\b(port (21|23|110|143|389)|capture=yes)\b'
       - ' --etw\b'
@@ -66,22 +66,22 @@ detection:
     Object|re: '/lsass\.exe\b'
   program:
     Program|re: '\b\w\b'
-  program_windows:
+  filter_program:
     Program|re:
       - '/windows/|/programdata/microsoft/'
       - '/program files\b'
-  by_object:
+  object:
     Object|re:
       - '(\.kirbi|\.ccache|/ntds\.dit)\b'
       - '/config/(sam|security)$'
       - '\b1131f6a[ad]-9c07\b'
   condition:
-    - by_command
-    - cat and id__rsa and not pub
-    - findstr and passwords and not etc_passwd
-    - tcpdump and port
-    - object_lsass_exe and program and not program_windows
-    - by_object
+    - command
+    - command_2 and id__rsa and not filter_pub
+    - command_3 and command_4 and not filter_etc_passwd
+    - command_5 and command_6
+    - object_lsass_exe and program and not filter_program
+    - object
 ---
 title: Reaching for credentials (damning)
 id: sign-credential-access-damning
@@ -91,7 +91,7 @@ says: reached for passwords, hashes or keys
 tags: [attack.credential-access]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(sekurlsa|lsadump|kerberos::\w+|dpapi::\w+|logonpasswords|dcsync|\w*kerberoast\w*|asreproast\w*)\b'
       - '\b(hashdump|minidumpwritedump|out-minidump|unshadow|cpassword|get-gpppassword)\b'
@@ -105,7 +105,7 @@ detection:
       - '#\+?0*24\b'
   lsass:
     CommandEnds|re: '\blsass\b'
-  procdump:
+  command_2:
     CommandEnds|re:
       - '\b(procdump\w*|\w*dump\w*|rdrleakdiag|tttracer)\b'
       - '\.dmp\b'
@@ -118,9 +118,9 @@ detection:
       - '\b(hklm|hkey_local_machine)/security/policy\b'
   ntdsutil:
     CommandEnds|re: '\bntdsutil\b'
-  ifm:
+  command_3:
     CommandEnds|re: '\b(ifm|create full|ac i ntds)\b'
-  esentutl:
+  command_4:
     CommandEnds|re:
       - '\b(esentutl|copy|xcopy|cp|copy-item)\b'
       - '\bharddiskvolumeshadowcopy\d*'
@@ -130,19 +130,19 @@ detection:
     Object|re: '\blsass\S*\.(dmp|dump|zip)\b'
   object_lsass_exe:
     Object|re: '/lsass\.exe\b'
-  program_shell:
+  program:
     Program|re|expand:
       - '/%shell%$|/%script_host%$|/%scratch%/|/users/'
       - '\b(procdump\w*|taskmgr)\b'
   condition:
-    - by_command
+    - command
     - comsvcs and minidump
-    - lsass and procdump
+    - lsass and command_2
     - reg_save and hklm_hkey_local_machine
-    - ntdsutil and ifm
-    - esentutl and config_sam
+    - ntdsutil and command_3
+    - command_4 and config_sam
     - object_lsass_dmp
-    - object_lsass_exe and program_shell
+    - object_lsass_exe and program
 ---
 title: The name of an attack tool (daily)
 id: sign-offensive-tool-daily
@@ -248,7 +248,7 @@ level: low
 sign: download.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\bdownload(file|data|string)\w*'
       - '\b(msxml2\.\w*xmlhttp|winhttprequest|urlretrieve|urlopen|internetexplorer\.application|pastebin\.com)\b'
@@ -260,19 +260,19 @@ detection:
     CommandEnds|re: '[/-](transfer|addfile)\b'
   fetch:
     CommandEnds|re|expand: '\b%fetch%\b'
-  scratch:
+  command_2:
     CommandEnds|re|expand:
       - '://\d+\.\d+\.\d+\.\d+|/%scratch%/|\x25temp\x25'
       - '\benv:temp\b'
       - '\.%script%\b'
-  has_127:
+  filter_has_127:
     CommandEnds|re:
       - '://127\.0\.0\.1\b'
       - '\blocalhost\b'
   condition:
-    - by_command
+    - command
     - bitsadmin and transfer_addfile
-    - fetch and scratch and not has_127
+    - fetch and command_2 and not filter_has_127
 ---
 title: A download (damning)
 id: sign-download-damning
@@ -292,18 +292,18 @@ detection:
     CommandEnds|re: '\bmpcmdrun\b'
   downloadfile:
     CommandEnds|re: ' -downloadfile\b'
-  desktopimgdownldr:
+  command:
     CommandEnds|re: '\b(desktopimgdownldr|certreq|esentutl|extrac32|finger|imewdbld|makecab|replace)\b'
   https:
     CommandEnds|re:
       - '\bhttps?://'
       - '\bdavwwwroot\b'
-  interpreter:
+  filter_command:
     CommandEnds|re|expand: '\b(%interpreter%|powershell|sed|curl|wget)\b'
   condition:
     - certutil and urlcache_verifyctl and remote
     - mpcmdrun and downloadfile
-    - desktopimgdownldr and https and not interpreter
+    - command and https and not filter_command
 ---
 title: Downloading and running code (unusual)
 id: sign-download-and-run-unusual
@@ -313,7 +313,7 @@ logsource: {product: wazuh-triage}
 detection:
   fetch:
     CommandEnds|re|expand: '\b%fetch%\b'
-  sudo_usr:
+  command:
     CommandEnds|re|expand:
       - '(\| ?(sudo )?(/usr)?(/bin/)?%shell%|\| ?%interpreter%)\b'
       - '\b(chmod (\+x|[au]\+x|7\d\d)|start-process)\b'
@@ -324,7 +324,7 @@ detection:
   shell_fetch:
     CommandEnds|re|expand: '\b%shell% (-c )?[<$]\(%fetch%\b'
   condition:
-    - fetch and sudo_usr
+    - fetch and command
     - msiexec and https
     - shell_fetch
 ---
@@ -336,19 +336,19 @@ says: downloaded code and ran it
 tags: [attack.execution]
 logsource: {product: wazuh-triage}
 detection:
-  iex:
+  command:
     CommandEnds|re: '\b(iex|invoke-expression|assembly\]::load)\b'
-  download_string:
+  command_2:
     CommandEnds|re|expand:
       - '\bdownload(string|data)\w*'
       - '\b(%fetch%|net\.webclient|xmlhttp)\b'
-  script_host:
+  command_3:
     CommandEnds|re|expand: '\b(%script_host%|wmic|pubprn\w*|syncappvpublishingserver)\b'
-  https:
+  command_4:
     CommandEnds|re:
       - '\bhttps?://'
       - '\b(script:http\w*|davwwwroot)\b'
-  davsetcookie:
+  filter_command:
     CommandEnds|re: '\b(davsetcookie|fileprotocolhandler|schemas\.microsoft\.com)\b'
   fetch:
     CommandEnds|re|expand: '\b%fetch%\b'
@@ -360,17 +360,17 @@ detection:
       - '\bchmod (\+x|[au]\+x|7\d\d)\b'
   exec:
     CommandEnds|re: '\b(exec\(|eval\()'
-  urlopen:
+  command_5:
     CommandEnds|re: '\b(urlopen|requests\.get|file_get_contents\(http)\b'
   bitsadmin:
     CommandEnds|re: '\bbitsadmin\b'
   setnotifycmdline:
     CommandEnds|re: '\bsetnotifycmdline\b'
   condition:
-    - iex and download_string
-    - script_host and https and not davsetcookie
+    - command and command_2
+    - command_3 and command_4 and not filter_command
     - fetch and scratch and bin_shell
-    - exec and urlopen
+    - exec and command_5
     - bitsadmin and setnotifycmdline
 ---
 title: An encoded or disguised command (daily)
@@ -389,17 +389,17 @@ level: low
 sign: obfuscation.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '[ ][/-]e[a-z]* [a-z0-9+/]{24}|\$\{ifs\}'
       - '\b(frombase64string|b64decode|base64_decode|base64 (-d|--decode)|xxd -r|(gzip|deflate)stream)\b'
       - '\b(certutil [/-](f [/-])?(de|en)code\w*|fromcharcode|strreverse)\b'
       - ' -bxor\b'
-  by_raw:
+  raw_command:
     RawCommand|re: '[a-z0-9+]{60}[a-z0-9+/]{8}=|\[char\] ?\(?\d+.{0,4}\[char\]|(\\x[0-9a-f]{2}){6}|%\w+:~-?\d+.\d+%%'
   condition:
-    - by_command
-    - by_raw
+    - command
+    - raw_command
 ---
 title: An encoded or disguised command (damning)
 id: sign-obfuscation-damning
@@ -413,15 +413,15 @@ detection:
     CommandEnds|re: '\b(base64 (-d|--decode)|xxd -r)\b'
   bin_shell:
     CommandEnds|re|expand: '(\| ?(/bin/)?%shell%|\| ?%interpreter%)\b'
-  frombase64string:
+  command:
     CommandEnds|re:
       - '\b(frombase64string|b64decode|base64_decode)\b'
       - ' -bxor\b'
-  iex:
+  command_2:
     CommandEnds|re:
       - '\b(iex|invoke-expression|assembly\]::load)\b'
       - '\b(exec\(|eval\()'
-  by_raw:
+  raw_command:
     RawCommand|re:
       - '[a-z]\^[a-z]{1,2}\^[a-z]{1,2}\^|[a-z]`[a-z]{1,2}`[a-z]{1,2}`|([\x27"][a-z-]{1,4}[\x27"] ?\+ ?){3}'
       - '((\{\d\d?\}){3}. ?-f|\$(shellid|pshome|env:comspec)\[\d)\b'
@@ -433,8 +433,8 @@ detection:
     CommandEnds|re: ' (-w[a-z]* (h[a-z]*|1)|-sta)\b'
   condition:
     - base64_decode and bin_shell
-    - frombase64string and iex
-    - by_raw
+    - command and command_2
+    - raw_command
     - powershell and argument and sta
 ---
 title: A command that hides itself (daily)
@@ -458,27 +458,27 @@ logsource: {product: wazuh-triage}
 detection:
   hidden_hid:
     CommandEnds|re: ' -w[a-z]* (hidden|hid|h|1)\b'
-  powershell:
+  command:
     CommandEnds|re: '\b(powershell|pwsh|start-process)\b'
   attrib:
     CommandEnds|re: '\battrib\b'
   argument:
     CommandEnds|re: '\+[hs]'
-  powershell_2:
+  powershell:
     CommandEnds|re: '\bpowershell\b'
   argument_2:
     CommandEnds|re: ' -v[a-z]* 2\b'
-  by_command:
+  command_2:
     CommandEnds|re:
       - '\b(chattr [+-][ia]|touch -[amc]*[rt])'
       - '\b(servercertificatevalidationcallback|conhost --headless|exec -a|timestomp|zone\.identifier)\b'
       - '\.(creation|lastwrite|lastaccess)time ?=|/(tmp|shm)/\.[a-w]\w*'
       - '\.(txt|log|jpg|png):\w+\.\w+\b'
   condition:
-    - hidden_hid and powershell
+    - hidden_hid and command
     - attrib and argument
-    - powershell_2 and argument_2
-    - by_command
+    - powershell and argument_2
+    - command_2
 ---
 title: A command that hides itself (damning)
 id: sign-hidden-run-damning
@@ -492,17 +492,17 @@ detection:
     CommandEnds|re: ' -nop[a-z]*'
   hidden:
     CommandEnds|re: ' -w[a-z]* (hidden|1)\b'
-  enc:
+  command:
     CommandEnds|re:
       - ' (-e|-enc|-sta)\b'
       - '\biex\b'
-  specialaccounts_userlist:
+  command_2:
     CommandEnds|re:
       - '\b(specialaccounts/userlist|memfd_create)\b'
       - '\bmount (-o bind|--bind|-b) \S+ /proc/\d+'
   condition:
-    - nop and hidden and enc
-    - specialaccounts_userlist
+    - nop and hidden and command
+    - command_2
 ---
 title: Code run through a trusted program (daily)
 id: sign-proxy-execution-daily
@@ -522,7 +522,7 @@ level: low
 sign: proxy_execution.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(mshta|cmstp|msxsl|mavinject\w*|odbcconf|pcalua|scriptrunner|presentationhost|infdefaultinstall)\b'
       - '\b(xwizard|microsoft\.workflow\.compiler|syncappvpublishingserver|register-cimprovider|ieexec)\b'
@@ -531,16 +531,16 @@ detection:
       - '[ ]/e:(jscript|vbscript)\b'
   rundll32:
     CommandEnds|re: '\brundll32\b'
-  shellexec_rundll:
+  command_2:
     CommandEnds|re:
       - '\b(shellexec_rundll|launchinfsection|setupinfobjectinstallaction|registerocx|routethecall)\b'
       - '\b(launchapplication|openurl|fileprotocolhandler|installhinfsection)\b'
       - '[,] ?#\d+'
   script_host:
     CommandEnds|re|expand: '\b(%script_host%|control)\b'
-  scratch:
+  command_3:
     CommandEnds|re|expand: '/%scratch%/|/appdata/|/downloads/|/desktop/|\x25temp\x25|\x25appdata\x25'
-  installutil:
+  command_4:
     CommandEnds|re: '\b(installutil|regasm|regsvcs)\b'
   logtoconsole:
     CommandEnds|re:
@@ -550,7 +550,7 @@ detection:
     CommandEnds|re: '\bmsbuild\b'
   xml_txt:
     CommandEnds|re: '\.(xml|txt|csproj)\b'
-  visual_studio:
+  filter_visual_studio:
     CommandEnds|re: '\bvisual studio\b'
   hh:
     CommandEnds|re: '\bhh\b'
@@ -569,11 +569,11 @@ detection:
   raw:
     RawCommand|re: '\b\w\b'
   condition:
-    - by_command
-    - rundll32 and shellexec_rundll
-    - script_host and scratch
-    - installutil and logtoconsole
-    - msbuild and xml_txt and not visual_studio
+    - command
+    - rundll32 and command_2
+    - script_host and command_3
+    - command_4 and logtoconsole
+    - msbuild and xml_txt and not filter_visual_studio
     - hh and chm
     - action_5156 and program_script_host
     - echo and bin_ba
@@ -589,7 +589,7 @@ logsource: {product: wazuh-triage}
 detection:
   mshta:
     CommandEnds|re: '\b(mshta|rundll32)\b'
-  javascript:
+  command:
     CommandEnds|re:
       - '\b(javascript:|vbscript:)'
       - '\brunhtmlapplication\b'
@@ -603,15 +603,15 @@ detection:
     CommandEnds|re: '\bwmic\b'
   xsl:
     CommandEnds|re: '\.xsl\b'
-  by_command:
+  command_2:
     CommandEnds|re:
       - '\b(injectrunning|createremotethread|writeprocessmemory|virtualalloc\w*|getdelegateforfunctionpointer)\b'
       - '\bqueueuserapc\b'
   condition:
-    - mshta and javascript
+    - mshta and command
     - regsvr32 and scrobj
     - wmic and xsl
-    - by_command
+    - command_2
 ---
 title: Something set to run again (daily)
 id: sign-persistence-daily
@@ -619,18 +619,18 @@ level: informational
 sign: persistence.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(schtasks|crontab|systemctl (enable|daemon-reload)|update-rc\.d|chkconfig|sc config)\b'
       - '\b(\w+-scheduledtask\w*|modprobe)\b'
-  by_object:
+  object:
     Object|re: '/currentcontrolset/services/|/system32/tasks/|/systemd/system/|/etc/init\.d/'
-  by_action:
+  action:
     Action|re: '\b(7045|4697|4698|4702)\b'
   condition:
-    - by_command
-    - by_object
-    - by_action
+    - command
+    - object
+    - action
 ---
 title: Something set to run again (unusual)
 id: sign-persistence-unusual
@@ -642,7 +642,7 @@ detection:
     CommandEnds|re: '\bschtasks\b'
   create_change:
     CommandEnds|re: '[ ][/-](create|change)\b'
-  by_command:
+  command:
     CommandEnds|re|expand:
       - '\b(sc (\S+ )?create|new-service|register-scheduledtask|insmod|systemd-run|crontab /\w+)\b'
       - '\b(sc (\S+ )?(failure|sdset)|sdbinst)\b'
@@ -650,19 +650,19 @@ detection:
       - '(%run%at (\d+:\d\d|now)|\| ?crontab|@reboot)\b'
   reg_write:
     CommandEnds|re|expand: '\b%reg_write%\b'
-  currentversion_policies:
+  command_2:
     CommandEnds|re:
       - '\b(currentversion/(policies/explorer/)?run\w*|winlogon|active setup|inprocserver32|servicedll)\b'
       - '\b(imagepath|control panel/desktop|print/monitors|timeproviders|office test|shell folders)\b'
       - '\bcommand processor\b'
   file_write:
     CommandEnds|re|expand: '\b%file_write%\b'
-  etc_cron:
+  command_3:
     CommandEnds|re:
       - '/etc/cron\S*|/etc/profile\S*|/systemd/(system|user)/|/etc/init\.d/|/etc/pam\.d/'
       - '(/spool/cron|/rc\.local|\.(bashrc|bash_profile|profile|zshrc)|\.config/autostart)\b'
       - '\b(authorized_keys|programs/startup|profile\.ps1)\b'
-  by_object:
+  object:
     Object|re:
       - '\b(currentversion/(policies/explorer/)?run(once)?|authorized_keys2?|winlogon/(shell|userinit))\b'
       - '\bprograms/startup/'
@@ -672,10 +672,10 @@ detection:
     Action|re: '\b5861\b'
   condition:
     - schtasks and create_change
-    - by_command
-    - reg_write and currentversion_policies
-    - file_write and etc_cron
-    - by_object
+    - command
+    - reg_write and command_2
+    - file_write and command_3
+    - object
     - action_5861
 ---
 title: Something set to run again (damning)
@@ -686,53 +686,53 @@ says: set something to run again by itself
 tags: [attack.persistence]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
-    - CommandEnds|re: &by_command
+  command:
+    - CommandEnds|re: &command
         - '\b((commandline|activescript)eventconsumer|ld\.so\.preload|appinit_dlls|appcertdlls)\b'
         - '\b(userinitmprlogonscript|silentprocessexit)\b'
         - '(__eventfilter|__filtertoconsumerbinding)\b'
-    - Object|re: *by_command
+    - Object|re: *command
   image_file:
     - CommandEnds|re: &image_file '\bimage file execution options\b'
     - Object|re: *image_file
-  debugger:
-    - CommandEnds|re: &debugger '\b(debugger|sethc|utilman)\b'
-    - Object|re: *debugger
-  copy:
+  command_2:
+    - CommandEnds|re: &command_2 '\b(debugger|sethc|utilman)\b'
+    - Object|re: *command_2
+  command_3:
     CommandEnds|re: '\b(copy|move|takeown|icacls|mklink|copy-item)\b'
-  sethc:
+  command_4:
     CommandEnds|re: '\b(sethc|utilman|osk|narrator|magnify|displayswitch)\b'
   reg_write:
     CommandEnds|re|expand: '\b%reg_write%\b'
   security_notification:
     CommandEnds|re: '\b(security|notification|authentication) packages\b'
-  schtasks:
+  command_5:
     CommandEnds|re:
       - '\b(schtasks|sc (\S+ )?(create|config)|crontab|currentversion/run\w*|new-service)\b'
       - '/etc/cron\S*'
-  enc:
+  command_6:
     CommandEnds|re:
       - ' (-enc|-w[a-z]* hidden)\b'
       - '\b(iex|mshta|regsvr32|users/public)\b'
       - '(/dev/tcp|/dev/shm|\| ?(ba)?sh)\b'
       - '%comspec%'
-  query_delete:
+  filter_query_delete:
     CommandEnds|re: '[ ]/(query|delete)\b'
   action_7045:
     Action|re: '\b(7045|4697)\b'
-  comspec:
-    - CommandEnds|re: &comspec
+  command_7:
+    - CommandEnds|re: &command_7
         - '%comspec%|/pipe/'
         - '\bcmd /[ckq]'
         - '\b(powershell|rundll32)\b'
-    - Program|re: *comspec
+    - Program|re: *command_7
   condition:
-    - by_command
-    - image_file and debugger
-    - copy and sethc
+    - command
+    - image_file and command_2
+    - command_3 and command_4
     - reg_write and security_notification
-    - schtasks and enc and not query_delete
-    - action_7045 and comspec
+    - command_5 and command_6 and not filter_query_delete
+    - action_7045 and command_7
 ---
 title: A change to an account or its rights (daily)
 id: sign-account-change-daily
@@ -740,21 +740,21 @@ level: informational
 sign: account_change.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re|expand:
       - '\b(useradd|adduser|usermod|userdel|groupadd|gpasswd|chage|chown|icacls|setfacl|visudo)\b'
       - '\b((new|set|enable|unlock)-(ad|local)(user|account\w*)|add-(ad|local)groupmember|dsadd|dsmod)\b'
       - '%run%passwd\b'
-  by_action:
+  action:
     Action|re: '\b(4720|4722|4724|4728|4732|4738|4756|4741)\b'
   action_create:
     Action|re|expand: '\b(%create%|%change%)\b'
-  action_user:
+  action_2:
     Action|re: '\b(user|member|group|password|account)\b'
   condition:
-    - by_command
-    - by_action
-    - action_create and action_user
+    - command
+    - action
+    - action_create and action_2
 ---
 title: A change to an account or its rights (unusual)
 id: sign-account-change-unusual
@@ -766,34 +766,34 @@ detection:
     CommandEnds|re: '\bnet1? (user|group|localgroup)\b'
   add_active:
     CommandEnds|re: '[ ]/(add?|active:y\w*|del\w*)\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(chpasswd|passwd (-d|root)|takeown|dsacls|net1? accounts /\w+|everyone:\S*f)\b'
       - '\bsetspn -[as]'
       - ' --password-never\w*\b'
-  usermod:
+  command_2:
     CommandEnds|re: '\b(usermod|gpasswd|adduser|useradd|add-(ad|local)groupmember)\b'
   admins:
     CommandEnds|re|expand:
       - '[ ,]%admins%\b'
       - ' -a?g (root|docker)\b'
-  action_4728:
+  action:
     Action|re|expand: '\b(4728|4732|4756|%create%)\b'
-  object_admins:
+  object:
     Object|re|expand: '\b(%admins%|\w*admin\w*|owner)\b'
   file_write:
     CommandEnds|re|expand: '\b%file_write%\b'
   etc_sudoers:
     CommandEnds|re: '/etc/sudoers\S*'
-  by_action:
+  action_2:
     Action|re: '\b(4765|4766|4794|4706)\b'
   condition:
     - net1_user and add_active
-    - by_command
-    - usermod and admins
-    - action_4728 and object_admins
+    - command
+    - command_2 and admins
+    - action and object
     - file_write and etc_sudoers
-    - by_action
+    - action_2
 ---
 title: A change to an account or its rights (damning)
 id: sign-account-change-damning
@@ -813,18 +813,18 @@ detection:
     CommandEnds|re: '\b(useradd|usermod)\b'
   uid:
     CommandEnds|re: ' (-(u|-uid) 0|-ou 0)\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '(> ?/etc/(passwd|shadow|sudoers)|!tty_tickets)\b'
       - '\b(tee (-a )?/etc/(passwd|shadow)|nopasswd: ?all|timestamp_timeout=-1)\b'
-  by_command_too:
-    - CommandEnds|re: &by_command_too '\b(sidhistory|msds-allowedtoactonbehalfofotheridentity|dsrmadminlogonbehavior|dcshadow)\b'
-    - Object|re: *by_command_too
+  command_2:
+    - CommandEnds|re: &command_2 '\b(sidhistory|msds-allowedtoactonbehalfofotheridentity|dsrmadminlogonbehavior|dcshadow)\b'
+    - Object|re: *command_2
   condition:
     - net1_group and admins and add
     - useradd and uid
-    - by_command
-    - by_command_too
+    - command
+    - command_2
 ---
 title: Reaching for higher privileges (daily)
 id: sign-privilege-escalation-daily
@@ -844,7 +844,7 @@ level: low
 sign: privilege_escalation.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(chmod (-r )?([ugoa]*\+[rwx]*s|[467][0-7]{3})|setcap|sudo -l|getcap -r|docker\.sock|nsenter)\b'
       - '\b(alwaysinstallelevated|sedebugprivilege|fodhelper|computerdefaults|wsreset|sdclt)\b'
@@ -857,7 +857,7 @@ detection:
   argument:
     CommandEnds|re: ' -s\b'
   condition:
-    - by_command
+    - command
     - psexec and argument
 ---
 title: Reaching for higher privileges (damning)
@@ -868,19 +868,19 @@ says: tried to gain higher privileges
 tags: [attack.privilege-escalation]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
-    - CommandEnds|re: &by_command
+  command:
+    - CommandEnds|re: &command
         - '\b((ms-settings|mscfile|exefile|folder)/shell/(open|runas)/command|release_agent|cap_setuid)\b'
         - '\b(getsystem|\w*bypassuac\w*|\w*uacbypass\w*|sudo -u ?#-1|setuid\(0\)|pty\.spawn)\b'
         - ' --checkpoint-action=exec\b'
-    - Object|re: *by_command
+    - Object|re: *command
   parent_fodhelper_computerdefault:
     Parent|re: '/(fodhelper|computerdefaults|wsreset|sdclt|eventvwr|cmstp|slui|changepk)$'
   program_shell:
     Program|re|expand: '/%shell%$|/%script_host%$'
   raw:
     RawCommand|re: '.'
-  account_www_data:
+  account:
     Account: [www-data, apache, nginx, httpd, wwwrun, tomcat, mysql, postgres, redis, nobody, daemon]
   object_root:
     Object|re: '^root$'
@@ -893,9 +893,9 @@ detection:
       - '\bchmod ([ugoa]*\+[rwx]*s|[46][0-7]{3}) \S*/(%shell%|%scratch%)\b'
       - '\becho \S+ > ?//\./pipe/'
   condition:
-    - by_command
+    - command
     - parent_fodhelper_computerdefault and program_shell
-    - raw and account_www_data and object_root
+    - raw and account and object_root
     - nsenter and target
     - chmod_shell
 ---
@@ -905,7 +905,7 @@ level: informational
 sign: domain_discovery.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(net1? (user|localgroup|share|session|accounts)|get-ad(user|computer|group\w*))\b'
       - '\b(get-local(user|group\w*)|gpresult|get-smbshare|smbstatus|quser|qwinsta|query (user|session))\b'
@@ -913,7 +913,7 @@ detection:
   action_list_describe:
     Action|re: '\b(list|describe|get) (users|roles|buckets|secrets|caller identity|access keys)\b'
   condition:
-    - by_command
+    - command
     - action_list_describe
 ---
 title: Listing accounts, trusts or security tools (unusual)
@@ -930,7 +930,7 @@ detection:
     CommandEnds|re: '\b(net1? (group|localgroup)|get-(ad|local)groupmember)\b'
   admins:
     CommandEnds|re|expand: '\b%admins%\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(net1? view|whoami [/-](all|priv|groups)|adsisearcher|directorysearcher|get-ad(trust|forest))\b'
       - '\b(netdom query|csvde|ldifde|antivirusproduct|securitycenter2|wmic (useraccount|group|ntdomain)|fltmc)\b'
@@ -938,20 +938,20 @@ detection:
       - '\b(setspn (-t \S+ )?-[qf]|get-ad\w+ -filter \*|ldap://)'
   nltest:
     CommandEnds|re: '\bnltest\b'
-  domain_trusts:
+  command_2:
     CommandEnds|re: '\b(domain_trusts|dclist|all_trusts|trusted_domains)\b'
-  findstr:
+  command_3:
     CommandEnds|re: '\b(findstr|grep|egrep|select-string|sc query)\b'
-  guard:
+  command_4:
     CommandEnds|re|expand: '\b(%guard%|defender|virus)\b'
   action_get_account:
     Action|re: '\b(get account authorization details|get credential report)\b'
   condition:
     - net1_user and do
     - net1_group and admins
-    - by_command
-    - nltest and domain_trusts
-    - findstr and guard
+    - command
+    - nltest and command_2
+    - command_3 and command_4
     - action_get_account
 ---
 title: Listing accounts, trusts or security tools (damning)
@@ -995,7 +995,7 @@ detection:
     CommandEnds|re|expand:
       - '\bwhoami\b'
       - '%run%id\b'
-  systeminfo:
+  command:
     CommandEnds|re: '\b(systeminfo|uname|hostname|ipconfig|ifconfig|netstat|tasklist|net1? user)\b'
   argument:
     CommandEnds|re: '[ ]/s\b'
@@ -1003,16 +1003,16 @@ detection:
     CommandEnds|re: '\b(dir|where)\b'
   docx_xlsx:
     CommandEnds|re: '\*\.(docx?|xlsx?|pdf|pem|pfx|key|rdp)\b'
-  by_command:
+  command_2:
     CommandEnds|re:
       - '\b(nmap|masscan|arp-scan|fping|nc -\w*z\w*|ifconfig\.me|ipinfo\.io|icanhazip|ipify)\b'
       - '\b(1\.\.25[45]|seq 1 25[45])'
   program_whoami:
     Program|re: '/whoami$'
   condition:
-    - whoami and systeminfo
+    - whoami and command
     - argument and dir and docx_xlsx
-    - by_command
+    - command_2
     - program_whoami
 ---
 title: A command on another machine (daily)
@@ -1021,7 +1021,7 @@ level: informational
 sign: remote_execution.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re|expand:
       - '%run%(ssh|scp|sftp|mstsc)\b'
       - '\b(net1? use|enter-pssession|new-pssession|(docker|kubectl) exec|smbclient)\b'
@@ -1029,12 +1029,12 @@ detection:
   program_wsmprovhost_winrshost:
     - Program|re: &program_wsmprovhost_winrshost '/(wsmprovhost|winrshost)$'
     - Parent|re: *program_wsmprovhost_winrshost
-  action_send_command:
+  action:
     Action|re: '\b(send command|start session|run command)\b'
   condition:
-    - by_command
+    - command
     - program_wsmprovhost_winrshost
-    - action_send_command
+    - action
 ---
 title: A command on another machine (unusual)
 id: sign-remote-execution-unusual
@@ -1042,12 +1042,12 @@ level: low
 sign: remote_execution.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
-    - CommandEnds|re: &by_command '\b(psexe\w+|paexec\w*|remcom\w*|winexe\w*)\b'
-    - Program|re: *by_command
-    - Parent|re: *by_command
-    - Object|re: *by_command
-  by_command_too:
+  command:
+    - CommandEnds|re: &command '\b(psexe\w+|paexec\w*|remcom\w*|winexe\w*)\b'
+    - Program|re: *command
+    - Parent|re: *command
+    - Object|re: *command
+  command_2:
     CommandEnds|re:
       - '\b(winrs|sshpass|enable-psremoting|winrm (quickconfig|qc|invoke)|fdenytsconnections)\b'
       - '\b((sc|at|reg \w+) //\w+|cmd /q /c)\b'
@@ -1057,7 +1057,7 @@ detection:
     - Object|re: *admin_ipc
   invoke_command:
     CommandEnds|re: '\b(invoke-(command|wmimethod|cimmethod)|icm)\b'
-  computer:
+  command_3:
     CommandEnds|re: ' (-computer\w*|-session|-cn)\b'
   schtasks:
     CommandEnds|re: '\bschtasks\b'
@@ -1066,10 +1066,10 @@ detection:
   create_run:
     CommandEnds|re: '[ ]/(create|run)\b'
   condition:
-    - by_command
-    - by_command_too
+    - command
+    - command_2
     - admin_ipc
-    - invoke_command and computer
+    - invoke_command and command_3
     - schtasks and argument and create_run
 ---
 title: A command on another machine (damning)
@@ -1084,7 +1084,7 @@ detection:
     CommandEnds|re: '[ ]/node:'
   call_create:
     CommandEnds|re: '\bcall create\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(sc //\S+ (create|config)|mmc20\.application|executeshellcommand|9ba05972-f6a8|tscon \d+ /dest)\b'
       - '\bdisablerestrictedadmin\b'
@@ -1097,7 +1097,7 @@ detection:
     CommandEnds|re: '//(127\.0\.0\.1|localhost)/'
   condition:
     - node and call_create
-    - by_command
+    - command
     - cmd and argument and localhost
 ---
 title: A change to a security control (daily)
@@ -1106,15 +1106,15 @@ level: informational
 sign: defence_impairment.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(netsh (adv)?firewall|iptables|nft|ufw|firewall-cmd|new-netfirewallrule|taskkill)\b'
       - '\b((sc|net1?|systemctl) stop|auditctl|auditpol|set-mppreference|bcdedit)\b'
-  by_action:
+  action:
     Action|re: '\b(4719|4946|4947|4948|5007)\b'
   condition:
-    - by_command
-    - by_action
+    - command
+    - action
 ---
 title: A change to a security control (unusual)
 id: sign-defence-impairment-unusual
@@ -1126,9 +1126,9 @@ detection:
     CommandEnds|re|expand: '\b%halt%\b'
   guard:
     CommandEnds|re|expand: '\b%guard%\b'
-  grep:
+  filter_command:
     CommandEnds|re: '\b(grep|query|status|get-service)\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '\bip6?tables (-f|--flush)$'
       - '\b(nft flush ruleset|ufw disable|setenforce 0|selinux=(disabled|permissive)|aa-(teardown|disable))\b'
@@ -1137,40 +1137,40 @@ detection:
       - ' (-exclusion(path|process|extension)|-addstore (-f )?root)\b'
   reg_write:
     CommandEnds|re|expand: '\b%reg_write%\b'
-  windows_defender:
+  command_2:
     CommandEnds|re:
       - '\b(windows defender|enablelua|consentpromptbehavior\w*|scriptblocklogging|vbawarnings|accessvbom)\b'
       - '\b(enablefirewall|lmcompatibilitylevel|runasppl|disable\w+|userauthentication|services/eventlog)\b'
       - '\bsafeboot\b'
-  object_windows_defender:
+  object:
     Object|re:
       - '\bwindows defender/(exclusions|real-time protection/disable\w+|disable\w+)\b'
       - '(/enablelua|/minint)\b'
-  wmi_autologger:
+  command_3:
     CommandEnds|re:
       - '\b(wmi/autologger|policies/microsoft/(windows/(eventlog|powershell)|fve)|security center)\b'
       - '\b(smartscreen\w*|enablevirtualizationbasedsecurity|tamperprotection|internet settings/zonemap)\b'
       - '\b(cor_profiler|terminal server)\b'
       - '/lsa\b'
-  new_netqospolicy:
+  command_4:
     CommandEnds|re: '\b(new-netqospolicy|netfirewallrule|nrptrule|drivers/etc/hosts)\b'
   guard_2:
     CommandEnds|re|expand: '\b(%guard%|security\.microsoft\.com)\b'
-  import_certificate:
+  command_5:
     CommandEnds|re: '\b(import-certificate|move-item|certmgr)\b'
   localmachine_currentuser:
     CommandEnds|re: '\b(localmachine|currentuser)/root\b'
-  action_5001:
+  action:
     Action|re: '\b(5001|5010|5012)\b'
   condition:
-    - halt and guard and not grep
-    - by_command
-    - reg_write and windows_defender
-    - object_windows_defender
-    - reg_write and wmi_autologger
-    - new_netqospolicy and guard_2
-    - import_certificate and localmachine_currentuser
-    - action_5001
+    - halt and guard and not filter_command
+    - command
+    - reg_write and command_2
+    - object
+    - reg_write and command_3
+    - command_4 and guard_2
+    - command_5 and localmachine_currentuser
+    - action
 ---
 title: A change to a security control (damning)
 id: sign-defence-impairment-damning
@@ -1184,7 +1184,7 @@ detection:
     CommandEnds|re: '\bset-mppreference\b'
   disable_true:
     CommandEnds|re: ' (-disable\w+[ :](\$?true|1)|-drtm)\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(disableantispyware|amsiinitfailed|amsiutils|amsiscanbuffer|etweventwrite|\w*etwenabled)\b'
       - '\b(auditpol /clear|auditctl -e ?0|fltmc unload|sysmon\w* -u|opmode (mode=)?disable)\b'
@@ -1206,7 +1206,7 @@ detection:
     CommandEnds|re: '[ ]/e(nabled)?:false\b'
   condition:
     - set_mppreference and disable_true
-    - by_command
+    - command
     - auditpol and success_failure
     - set_mppreference and disabled
     - set_netfirewallprofile and enabled_false
@@ -1218,7 +1218,7 @@ level: informational
 sign: reconfiguration.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re|expand:
       - '\b(%reg_write%|reg (delete|load|restore)|remove-itemproperty|regedit /s|sysctl -w|setx)\b'
       - '\b(netsh \w+ (\w+ )?(set|add)|dism|enable-windowsoptionalfeature|new-smbshare|mount-diskimage|secedit)\b'
@@ -1228,7 +1228,7 @@ detection:
   etc:
     CommandEnds|re: '[ ]/etc/\w+\b'
   condition:
-    - by_command
+    - command
     - file_write and etc
 ---
 title: A change to system settings (unusual)
@@ -1239,28 +1239,28 @@ logsource: {product: wazuh-triage}
 detection:
   reg_write:
     CommandEnds|re|expand: '\b%reg_write%\b'
-  currentversion_policies:
+  command:
     CommandEnds|re:
       - '\b(currentversion/policies/(explorer|system)|office/.+/(security|addins))\b'
       - '(/shell/.+/command|/environment|/control/(session manager|securityproviders|print|networkprovider))\b'
       - '/clsid/'
-  etc:
+  command_2:
     CommandEnds|re:
       - '> ?/etc/\w+\b'
       - '> ?\S*/rc\.d/'
       - '\bdrivers/etc/hosts\b'
-  echo:
+  command_3:
     CommandEnds|re: '\b(echo|printf|add-content|cat)\b'
-  by_command:
+  command_4:
     CommandEnds|re:
       - '\bnet1? share \S+=\w:/?[ ]'
       - '\bcor_enable_profiling\b'
       - '/xlstart/|/word/startup/'
       - '[ ]//\./(physicaldrive\d|[a-z]:)\b'
   condition:
-    - reg_write and currentversion_policies
-    - etc and echo
-    - by_command
+    - reg_write and command
+    - command_2 and command_3
+    - command_4
 ---
 title: Destroying logs, backups or data (daily)
 id: sign-destruction-daily
@@ -1283,15 +1283,15 @@ logsource: {product: wazuh-triage}
 detection:
   erase:
     CommandEnds|re|expand: '\b%erase%\b'
-  var_log:
+  command:
     CommandEnds|re:
       - '/var/log/'
       - '(\.evtx|/prefetch|\.(bak|vhdx?|bkf)|/var/(spool/)?mail)\b'
-  mtime:
+  filter_mtime:
     CommandEnds|re:
       - ' -mtime\b'
       - '\.gz\b'
-  by_command:
+  command_2:
     CommandEnds|re:
       - '\b(shred|sdelete\w*|cipher /w|history -c|resize shadowstorage|delete backup|drop database)\b'
       - '\b(manage-bde -(on|off)|of=/dev/(sd|nvme|vd)\w+|sysrq-trigger|clear-history)\b'
@@ -1299,16 +1299,16 @@ detection:
       - '> ?/var/log/(syslog|messages|secure|auth\.log|[wb]tmp|lastlog|audit)\b'
   action_remove:
     Action|re|expand: '\b%remove%\b'
-  action_backups:
+  action:
     Action|re: '\b(backups?|snapshots?|vault|recovery point|bucket|db (instance|cluster))\b'
   action_1102:
     Action|re: '\b(1102|schedule key deletion)\b'
   object_locked_encrypted:
     Object|re: '\.(locked|encrypted|crypt\w*)$'
   condition:
-    - erase and var_log and not mtime
-    - by_command
-    - action_remove and action_backups
+    - erase and command and not filter_mtime
+    - command_2
+    - action_remove and action
     - action_1102
     - object_locked_encrypted
 ---
@@ -1320,7 +1320,7 @@ says: destroyed logs, backups or data
 tags: [attack.impact]
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re:
       - '\b(wevtutil (cl|clear-log)|cleareventlog|nteventlog where \S+ cl|(clear|remove)-eventlog)\b'
       - '\b(delete shadows|shadowcopy delete|delete (catalog|systemstatebackup)|recoveryenabled no)\b'
@@ -1335,11 +1335,11 @@ detection:
     CommandEnds|re|expand:
       - '\b%erase%\b'
       - '/dev/null\b'
-  history:
+  command_2:
     CommandEnds|re:
       - '(_history|/log/([wb]tmp|lastlog|auth\.log|secure|audit))\b'
       - '\b(consolehost_history|historysavepath)\b'
-  grep:
+  filter_command:
     CommandEnds|re: '\b(grep|tail|find)\b'
   how__to:
     - CommandEnds|re: &how__to
@@ -1347,9 +1347,9 @@ detection:
         - '\bransom_?note\b'
     - Object|re: *how__to
   condition:
-    - by_command
+    - command
     - win32_shadowcopy and delete
-    - erase and history and not grep
+    - erase and command_2 and not filter_command
     - how__to
 ---
 title: A remote shell or tunnel (daily)
@@ -1370,16 +1370,16 @@ level: low
 sign: tunnel.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
-    - CommandEnds|re|expand: &by_command
+  command:
+    - CommandEnds|re|expand: &command
         - '\b(ngrok|chisel|frpc|ligolo\w*|plink|iodine|dnscat\w*|cloudflared|sshuttle|gsocket|devtunnel)\b'
         - '%run%tor$'
-    - Program|re|expand: *by_command
+    - Program|re|expand: *command
   auto_ssh:
     CommandEnds|re|expand: '%run%(auto)?ssh\b'
   argument:
     CommandEnds|re: ' -[a-z]*[rdl] ?\S*\d{4}'
-  by_command_too:
+  command_2:
     CommandEnds|re:
       - '\b(portproxy add|(nc|ncat|netcat) -\w*l\w*|tcp4?-listen|sockets\.tcp(client|listener)|http\.server)\b'
       - '\b(simplehttpserver|code tunnel)\b'
@@ -1390,9 +1390,9 @@ detection:
       - '^(4444|1337|31337|6667|9050)$'
       - '^tcp.*:(4444|1337|31337|6667|9050)\b'
   condition:
-    - by_command
+    - command
     - auto_ssh and argument
-    - by_command_too
+    - command_2
     - object_4444
 ---
 title: A remote shell or tunnel (damning)
@@ -1405,14 +1405,14 @@ logsource: {product: wazuh-triage}
 detection:
   dev_tcp:
     CommandEnds|re: '/dev/(tcp|udp)/'
-  ba_sh:
+  command:
     CommandEnds|re:
       - '\b((ba)?sh -i|0>&1)\b'
       - '<&\d\b'
       - '\bexec \d+'
   nc_ncat:
     CommandEnds|re|expand: '%run%(nc|ncat|netcat)\b'
-  shell:
+  command_2:
     CommandEnds|re|expand:
       - ' -[ec] \S*%shell%\b'
       - '\b(mkfifo|mknod)\b'
@@ -1421,9 +1421,9 @@ detection:
     CommandEnds|re: '\bsocat\b'
   exec:
     CommandEnds|re: '\b(exec:|system:)'
-  socket:
+  command_3:
     CommandEnds|re: '\b(socket|fsockopen|tcpsocket)\b'
-  dup2:
+  command_4:
     CommandEnds|re:
       - '\b(dup2|subprocess\.call)\b'
       - '/bin/(ba)?sh\b'
@@ -1434,10 +1434,10 @@ detection:
   iex:
     CommandEnds|re: '\b(iex|invoke-expression)\b'
   condition:
-    - dev_tcp and ba_sh
-    - nc_ncat and shell
+    - dev_tcp and command
+    - nc_ncat and command_2
     - socat and exec
-    - socket and dup2
+    - command_3 and command_4
     - sockets_tcpclient and getstream and iex
 ---
 title: Gathering or sending data (daily)
@@ -1446,15 +1446,15 @@ level: informational
 sign: exfiltration.daily
 logsource: {product: wazuh-triage}
 detection:
-  by_command:
+  command:
     CommandEnds|re|expand:
       - '%run%(tar|zip|7za?|rar|gzip|rsync|scp|ftp)\b'
       - '\b(compress-archive|makecab|robocopy|mysqldump|pg_dump\w*|s3 (cp|sync)|azcopy)\b'
-  by_action:
+  action:
     Action|re: '\b(download\w*|export\w*|anonymous link|sharing)\b'
   condition:
-    - by_command
-    - by_action
+    - command
+    - action
 ---
 title: Gathering or sending data (unusual)
 id: sign-exfiltration-unusual
@@ -1468,34 +1468,34 @@ detection:
     CommandEnds|re:
       - ' -h?p\S*'
       - ' --password\b'
-  tar:
+  command:
     CommandEnds|re: '\b(tar|zip|7za?|rar|compress-archive|makecab)\b'
-  scratch:
+  command_2:
     CommandEnds|re|expand:
       - '/%scratch%/|\x25temp\x25'
       - '\benv:temp\b'
-  home:
+  command_3:
     CommandEnds|re: '(/home|/etc|/root|/users/\w+/doc\w+|\.ssh|\.(docx?|xlsx?|pdf|dcm))\b'
   curl:
     CommandEnds|re: '\bcurl\b'
-  upload_file:
+  command_4:
     CommandEnds|re:
       - ' --upload-file\b'
       - ' (-[tf] \S*[@/]\S+|-(d|-data\S*) @)'
-  by_command:
+  command_5:
     CommandEnds|re|expand:
       - '\b(upload(file|data|string)|rclone (copy|sync|move)|copyfromscreen|get-clipboard|psr /start)\b'
       - '\b(new-mailboxexportrequest|mega\.nz|transfer\.sh|file\.io|api\.telegram\.org|webhook\.site)\b'
       - ' (--post-file|-infile)\b'
       - '%run%xwd\b'
-  by_action:
+  action:
     Action|re: '\b(modify (db )?(snapshot|image) attribute|mailbox export\w*|search export\w*|mass download|takeout)\b'
   condition:
     - rar_za and password
-    - tar and scratch and home
-    - curl and upload_file
-    - by_command
-    - by_action
+    - command and command_2 and command_3
+    - curl and command_4
+    - command_5
+    - action
 ---
 title: Gathering or sending data (damning)
 id: sign-exfiltration-damning
@@ -1505,21 +1505,21 @@ says: sent data over the network
 tags: [attack.exfiltration]
 logsource: {product: wazuh-triage}
 detection:
-  tar:
+  command:
     CommandEnds|re: '\b(tar|cat|dd|zip|mysqldump|base64)\b'
   nc_ncat:
     CommandEnds|re:
       - '\| ?(nc|ncat|netcat)\b'
       - '> ?/dev/tcp/'
-  curl:
+  command_2:
     CommandEnds|re: '\b(curl|wget|scp|nc)\b'
-  etc_shadow:
+  command_3:
     CommandEnds|re:
       - '(/etc/shadow|@/etc/passwd|@\S*id_rsa|\.dmp)\b'
       - '\bntds\S*'
   condition:
-    - tar and nc_ncat
-    - curl and etc_shadow
+    - command and nc_ncat
+    - command_2 and command_3
 ---
 title: A temporary or public folder (daily)
 id: sign-writable-place-daily
@@ -1541,27 +1541,27 @@ level: low
 sign: writable_place.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_program:
-    - Program|re|expand: &by_program
+  program:
+    - Program|re|expand: &program
         - '/%scratch%/|/downloads/|/desktop/|^\w:/programdata/[^/]+$|/appdata/(roaming|local)/[^/]+$'
         - '^//\w\b'
-    - Parent|re|expand: *by_program
+    - Parent|re|expand: *program
   raw_desktop_downloads:
     RawCommand|re: '\\(desktop|downloads|temp)\\[^\\\s]+\.(exe|dll|scr|hta|vbs|js)\b'
-  setup_install:
+  filter_setup_install:
     CommandEnds|re: '\b\w*(setup|install|updat)\w*'
   users_public:
     - CommandEnds|re: &users_public '\b(users/public|perflogs|dev/shm|windows/tasks)/'
     - Object|re: *users_public
-  var_tmp:
+  command:
     CommandEnds|re|expand:
       - '(^|; |&& )(/var)?/tmp/\S+'
       - '\b(%shell% (/var)?/tmp/\S+|chmod \S+ (/var)?/tmp/)'
   condition:
-    - by_program
-    - raw_desktop_downloads and not setup_install
+    - program
+    - raw_desktop_downloads and not filter_setup_install
     - users_public
-    - var_tmp
+    - command
 ---
 title: A temporary or public folder (damning)
 id: sign-writable-place-damning
@@ -1583,9 +1583,9 @@ level: low
 sign: masquerading.unusual
 logsource: {product: wazuh-triage}
 detection:
-  copy:
+  command:
     CommandEnds|re: '\b(copy|cp|copy-item|xcopy)\b'
-  system32_cmd:
+  command_2:
     CommandEnds|re:
       - '\b(system32/(cmd|rundll32|certutil|[wc]script|mshta)|cp /bin/(ba)?sh)\b'
       - '\bv1\.0/powershell \w:'
@@ -1600,7 +1600,7 @@ detection:
   object_dev_tmp:
     Object|re: '^/(dev|tmp|var/tmp|usr/s?bin|bin|lib)/\.\.?[a-w .]|/\.\.\.'
   condition:
-    - copy and system32_cmd
+    - command and command_2
     - rundll32_txt
     - raw_temp_tmp
     - program_scr
@@ -1618,20 +1618,20 @@ detection:
     Program|re|expand: '/%system_name%$'
   program:
     Program|re: '^\w:/'
-  program_windows_system32:
+  filter_program_windows_system32:
     Program|re:
       - '^\w:/windows/(system32|syswow64|winsxs|sysnative)/'
       - '/program files\b'
-  by_program:
-    - Program|re: &by_program
+  program_2:
+    - Program|re: &program_2
         - "(\\.(pdf|docx?|xlsx?|jpg|png|txt)\\.(exe|scr|js|vbs|hta|bat|com)|\u202e|/windows /system32)\\b"
         - '/(svch0st|scvhost|svhost|svchosts|lsas|lsasss|1sass|csrs|expl0rer|rundl132)\b'
-    - Object|re: *by_program
+    - Object|re: *program_2
   program_pdf_docx:
     Program|re: '\.(pdf|docx?|xlsx?)$|/(tmp|shm)/\S*(kworker|kthread|sshd|systemd)\w*'
   condition:
-    - program_system_name and program and not program_windows_system32
-    - by_program
+    - program_system_name and program and not filter_program_windows_system32
+    - program_2
     - program_pdf_docx
 ---
 title: A command from a program that seldom starts one (daily)
@@ -1674,7 +1674,7 @@ says: ran a command from an application
 tags: [attack.execution]
 logsource: {product: wazuh-triage}
 detection:
-  parent_winword_excel:
+  parent:
     Parent|re:
       - '/(winword|excel|powerpnt|outlook|onenote|msaccess|mspub|eqnedt32|acrord32|acrobat|soffice\.bin|mshta|hh)$'
       - '/(w3wp|httpd|apache2|nginx|php-?\w*[0-9.]*|tomcat\w*|sqlservr|mysqld|redis-server|umworkerprocess)$'
@@ -1683,7 +1683,7 @@ detection:
     Program|re|expand:
       - '/%shell%$'
       - '/([wc]script|mshta|regsvr32|certutil|bitsadmin|whoami|net1?|schtasks|wmic|curl|wget|id|nc)$'
-  condition: parent_winword_excel and program_shell
+  condition: parent and program_shell
 ---
 title: A program or script as a file (daily)
 id: sign-executable-file-daily
@@ -1693,9 +1693,9 @@ logsource: {product: wazuh-triage}
 detection:
   object_exe_dll:
     Object|re|expand: '\.(exe|dll|sys|msi|so|jar|ko|lnk|%script%)$|^(/usr)?(/local)?/s?bin/'
-  object_psscriptpolicytest:
+  filter_object_psscriptpolicytest:
     Object|re: '__psscriptpolicytest\w*\b'
-  condition: object_exe_dll and not object_psscriptpolicytest
+  condition: object_exe_dll and not filter_object_psscriptpolicytest
 ---
 title: A program or script as a file (unusual)
 id: sign-executable-file-unusual
@@ -1762,17 +1762,17 @@ level: informational
 sign: risky_operation.daily
 logsource: {product: wazuh-triage}
 detection:
-  action_create:
+  action:
     Action|re|expand: '\b(%create%|%change%|%remove%)\b'
-  action_polic_ies:
+  action_2:
     Action|re:
       - '\b(polic(y|ies)|roles?|permissions?|keys?|tokens?|acl|security group|firewall|application)\b'
       - '\b(service principal|device|settings?|config\w*|rules?)\b'
-  action_assume_role:
+  action_3:
     Action|re: '\b(assume role|run instances|authorize)\b'
   condition:
-    - action_create and action_polic_ies
-    - action_assume_role
+    - action and action_2
+    - action_3
 ---
 title: A change of access or logging in a cloud service (unusual)
 id: sign-risky-operation-unusual
@@ -1782,27 +1782,27 @@ logsource: {product: wazuh-triage}
 detection:
   action_create:
     Action|re|expand: '\b(%create%|%change%)\b'
-  action_access_api:
+  action:
     Action|re:
       - '\b((access|api|account|ssh|deploy) key|api token|login profile|credentials?|secrets?|inbox rules?)\b'
       - '\b(transport rule|forward\w*|mailbox permission|(user|role|group|bucket|iam) policy|policy version)\b'
       - '\b(bucket acl|to role|role assignments?|(cluster ?)?role ?bindings?|admin\w*|owner|privileges?)\b'
       - '\b(delegat\w+|identity provider|saml)\b'
-  by_action:
+  action_2:
     Action|re: '\b(consent|impersonat\w+|elevate access|authorize security group ingress|make public|visibility)\b'
   action_change:
     Action|re|expand: '\b%change%\b'
-  action_mfa:
+  action_3:
     Action|re: '\b(mfa|2sv|two (factor|step)|strong authentication|conditional access|trail|audit)\b'
-  by_command:
+  command:
     CommandEnds|re:
       - '\baws iam (create|attach|put)\S*'
       - '\b(az role assignment create|add-iam-policy-binding|create clusterrolebinding|new-inboxrule)\b'
   condition:
-    - action_create and action_access_api
-    - by_action
-    - action_change and action_mfa
-    - by_command
+    - action_create and action
+    - action_2
+    - action_change and action_3
+    - command
 ---
 title: A change of access or logging in a cloud service (damning)
 id: sign-risky-operation-damning
@@ -1814,20 +1814,20 @@ logsource: {product: wazuh-triage}
 detection:
   action_remove:
     Action|re|expand: '\b%remove%\b'
-  action_mfa:
+  action:
     Action|re:
       - '\b(mfa|2sv|2fa|two (factor|step)|2 step|factor|strong authentication|conditional access|trail|logging)\b'
       - '\b(audit\w*|detector|flow logs|diagnostic settings?|sink|security hub|configuration recorder)\b'
       - '\bpublic access block\b'
       - '\b(phish|malware|dlp) \w*'
-  action_federation_settings:
+  action_2:
     Action|re: '\b(federation settings|set domain authentication|leave organization)\b'
-  cloudtrail_stop:
+  command:
     CommandEnds|re: '\b(cloudtrail (stop-logging|delete-trail)|guardduty delete-detector|forwardingsmtpaddress)\b'
   condition:
-    - action_remove and action_mfa
-    - action_federation_settings
-    - cloudtrail_stop
+    - action_remove and action
+    - action_2
+    - command
 ---
 title: The vendor's own severity (daily)
 id: sign-vendor-severity-daily

@@ -17,11 +17,11 @@ detection:
     Operation: '1102'
   channel_security:
     Channel: security
-  channel:
+  filter_channel:
     Channel|re: '^.+$'
   condition:
     - event_1102 and channel_security
-    - event_1102 and not channel
+    - event_1102 and not filter_channel
 ---
 title: Event log cleared
 id: event-log-cleared
@@ -46,15 +46,15 @@ next_step: Find out who cleared it. Read what this host and account did just bef
 tags: [attack.defense-evasion, attack.t1070.001]
 logsource: {product: wazuh-triage}
 detection:
-  wevtutil_cl:
+  command:
     Command|re|expand:
       - '\b(wevtutil%then% (cl|clear-log)[ ]|(clear|remove)-eventlog [\w$(-]|globalsession\.clearlog\()'
       - '\b(del|erase|remove-item)%then%/winevt/logs/(\*|security|system)%end%'
       - '\b(nteventlog\b.*\bcleareventlog|(del|erase|remove-item)%then%/winevt/logs/(\*|security|system)\.evtx)\b'
       - '\.cleareventlog\('
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: wevtutil_cl and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Command that clears a system log
 id: command-that-clears-a-system-log
@@ -65,15 +65,15 @@ next_step: Find out who cleared it. Read what this host and account did just bef
 tags: [attack.defense-evasion, attack.t1070.002]
 logsource: {product: wazuh-triage}
 detection:
-  rm_shred:
+  command:
     Command|re|expand:
       - '\b(rm|shred|truncate|unlink)%then% %security_log%%end%'
       - '\bjournalctl%then% --vacuum-(time|size)[= ]\d[sb]?%end%'
       - '(^|[^>])> ?%security_log%%end%'
       - '^clear logging\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: rm_shred and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Wazuh rule that says a log was cleared
 id: wazuh-rule-that-says-a-log-was-cleared
@@ -84,17 +84,17 @@ next_step: Find out who cleared it. Read what this host and account did just bef
 tags: [attack.defense-evasion, attack.t1070]
 logsource: {product: wazuh-triage}
 detection:
-  tags_t1070:
+  tags:
     Tags|re:
       - '; t1070\.001 ;'
       - '(; logs_cleared\w*|; log_clearing\w*)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
   description_event_logs:
     Description|re: '\b((event)?logs?\b.{0,30}\b(cleared|wiped)|clear(ed|ing|s)? .{0,30}\b(event)?logs?)\b'
   condition:
-    - tags_t1070 and not only_looks
-    - description_event_logs and not only_looks
+    - tags and not filter_only_looks
+    - description_event_logs and not filter_only_looks
 ---
 title: Message that says a log was cleared
 id: message-that-says-a-log-was-cleared
@@ -107,17 +107,17 @@ logsource: {product: wazuh-triage}
 detection:
   message_audit_event:
     Message|re: '\b(audit|event|system|security) (logs?|trail)( (is|was|were|has been|have been))? (clear(ed)?|wiped|erased)\b'
-  logon_yes:
+  filter_logon:
     Logon: 'yes'
-  outcome_failure:
+  filter_outcome:
     Outcome: [failure, blocked]
   message_clear_ed:
     Message|re: '\bclear(ed)?( the)? (audit|event|system|security) (logs?|trail)\b'
-  message_to_clear:
+  filter_message_to_clear:
     Message|re: '\bto clear\b'
   condition:
-    - message_audit_event and not logon_yes and not outcome_failure
-    - message_clear_ed and not message_to_clear and not logon_yes and not outcome_failure
+    - message_audit_event and not filter_logon and not filter_outcome
+    - message_clear_ed and not filter_message_to_clear and not filter_logon and not filter_outcome
 ---
 title: Command that stops a security service
 id: command-that-stops-a-security-service
@@ -128,7 +128,7 @@ next_step: Switch it on again, find out who changed it, and check what ran meanw
 tags: [attack.defense-evasion, attack.t1562.001]
 logsource: {product: wazuh-triage}
 detection:
-  systemctl_sc:
+  command:
     Command|re|expand:
       - '\b(systemctl|sc|net1?|launchctl)%then% (stop|disable|mask|kill|delete|unload)%then%[ =]%defences%(\.service)?%end%'
       - '\b(stop-service|remove-service|stop-process|taskkill|pkill|killall|fltmc unload)%then%[ =]%defences%(\.service)?%end%'
@@ -137,9 +137,9 @@ detection:
       - '\bsysmon(64)? [-/]u%end%'
       - '(\bservice |/init\.d/)%defences% stop\b'
       - '\b((wazuh|ossec)-control stop|(sc config|set-service)%then%[ =]%defences%( [^;|&]*)? \S*\bdisabled)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: systemctl_sc and not only_looks
+  condition: command and not filter_only_looks
 ---
 # At boot and shutdown, auditd's own unit runs auditctl, with no user logged in.
 title: Command that switches off auditing
@@ -153,18 +153,18 @@ logsource: {product: wazuh-triage}
 detection:
   auditctl:
     Command|re|expand: '\bauditctl%then% (-e ?0|-d$)%end%'
-  login_4294967295:
+  filter_login:
     LoginId: ['4294967295', unset]
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  auditpol_clear:
+  command:
     Command|re|expand:
       - '\b(auditpol%then% /(clear|remove|(success|failure):disable)|wevtutil%then% /e(nabled)?:false)\b'
       - '\bcloudtrail (stop-logging|delete-trail)\b'
       - '^no logging (enable|on|host|trap)\b'
   condition:
-    - auditctl and not login_4294967295 and not only_looks
-    - auditpol_clear and not only_looks
+    - auditctl and not filter_login and not filter_only_looks
+    - command and not filter_only_looks
 ---
 title: Command that switches off a firewall or SELinux
 id: command-that-switches-off-a-firewall-or-selinux
@@ -175,14 +175,14 @@ next_step: Switch it on again, find out who changed it, and check what ran meanw
 tags: [attack.defense-evasion, attack.t1562.004]
 logsource: {product: wazuh-triage}
 detection:
-  setenforce_permissive:
+  command:
     Command|re|expand:
       - '\b(setenforce (0|permissive)|aa-teardown|ufw (--force )?disable)\b'
       - '\bnetsh%then%firewall set%then% (state off|opmode (mode=)?disable)\b'
       - '\bset-netfirewallprofile%then% -enabled[ :]+\$?false\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: setenforce_permissive and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Command that switches off the antivirus
 id: command-that-switches-off-the-antivirus
@@ -193,14 +193,14 @@ next_step: Switch it on again, find out who changed it, and check what ran meanw
 tags: [attack.defense-evasion, attack.t1562.001]
 logsource: {product: wazuh-triage}
 detection:
-  add_set:
+  command:
     Command|re|expand:
       - '\b(add|set)-mppreference%then% -%defender_switch%[ :]+(\$?true|1)\b'
       - '\b(mpcmdrun%then% -removedefinitions -all|mdatp config real-time-protection --value disabled)\b'
       - '\bmsft_mppreference call set %defender_switch%=(\$?true|1)\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  condition: add_set and not only_looks
+  condition: command and not filter_only_looks
 ---
 title: Antivirus exclusion added
 id: antivirus-exclusion-added
@@ -211,17 +211,17 @@ next_step: Find out who added it. If nobody approved it, remove it and scan what
 tags: [attack.defense-evasion, attack.t1562.001]
 logsource: {product: wazuh-triage}
 detection:
-  add_set:
+  command:
     Command|re|expand:
       - '\b((add|set)-mppreference%then% -exclusion\w+|mdatp exclusion \w+ add)\b'
       - '\bmsft_mppreference call (add|set) exclusion\w+\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
   setting_defender_exclusions:
     Setting|re: '\bdefender/exclusions/\w+/'
   condition:
-    - add_set and not only_looks
-    - setting_defender_exclusions and not only_looks
+    - command and not filter_only_looks
+    - setting_defender_exclusions and not filter_only_looks
 ---
 title: Protection or logging switched off in the registry
 id: protection-or-logging-switched-off-in-the-registry
@@ -304,11 +304,11 @@ next_step: Switch it on again, find out who changed it, and check what ran meanw
 tags: [attack.defense-evasion, attack.t1562.001]
 logsource: {product: wazuh-triage}
 detection:
-  family_antivirus:
+  family:
     Family: antivirus
-  event_5001:
+  event:
     Operation: ['5001', '5010', '5012']
-  condition: family_antivirus and event_5001
+  condition: family and event
 ---
 title: SELinux or Linux auditing switched off
 id: selinux-or-linux-auditing-switched-off
@@ -337,17 +337,17 @@ next_step: Switch it on again, end the account's sessions, and review what it di
 tags: [attack.defense-evasion, attack.t1562.008]
 logsource: {product: wazuh-triage}
 detection:
-  event_stoplogging:
+  event:
     Operation|re:
       - '^(stoplogging|deletetrail|deletedetector|stopconfigurationrecorder|disablesecurityhub)$'
       - '^(google\.logging\.\S*\.deletesink|microsoft\.insights/diagnosticsettings/delete)$'
-  outcome_failure:
+  filter_outcome:
     Outcome: [failure, blocked]
   parameter_audit_off:
     Parameters|contains: 'audit=off'
   condition:
-    - event_stoplogging and not outcome_failure
-    - parameter_audit_off and not outcome_failure
+    - event and not filter_outcome
+    - parameter_audit_off and not filter_outcome
 ---
 # Rules call almost any command that touches a product "tampering", even one that asks for its name.
 # The event log, Windows Firewall and auditd write the excluded events at every shutdown.
@@ -362,21 +362,21 @@ logsource: {product: wazuh-triage}
 detection:
   description_defence_words_off_wo:
     Description|re|expand: '\b(%defence_words%\b.{0,80}\b%off_words%|%off_words%\b.{0,40}\b%defence_words%)\b'
-  description_not_off_words:
+  filter_description_not_off_words:
     Description|re|expand: '\bnot %off_words%\b'
-  only_looks:
+  filter_only_looks:
     Command|re|expand: '%only_looks%'
-  event_1100:
+  filter_event:
     Operation: ['1100', '6006', '5025', '5034', daemon_end, service_stop]
   description_defence_words_tamper:
     Description|re|expand: '\b(%defence_words%\b.{0,80}\btamper(ing|ed)|tamper(ing|ed)\b.{0,40}\b%defence_words%)\b'
-  raw:
+  filter_raw:
     RawCommand|re: '.'
-  tags_discovery:
+  filter_tags_discovery:
     Tags|re: '; discovery ;'
   condition:
-    - description_defence_words_off_wo and not description_not_off_words and not only_looks and not event_1100
-    - description_defence_words_tamper and not raw and not tags_discovery and not event_1100
+    - description_defence_words_off_wo and not filter_description_not_off_words and not filter_only_looks and not filter_event
+    - description_defence_words_tamper and not filter_raw and not filter_tags_discovery and not filter_event
 ---
 title: Message that says protection is off
 id: message-that-says-protection-is-off
@@ -389,14 +389,14 @@ logsource: {product: wazuh-triage}
 detection:
   message_guard_words_is:
     Message|re|expand: '\b%guard_words%( (is|was|were|has been|have been))? (disabled?|turned off|switched off|deactivated?|uninstalled)\b'
-  logon_yes:
+  filter_logon:
     Logon: 'yes'
-  outcome_failure:
+  filter_outcome:
     Outcome: [failure, blocked]
   message_disabled_turn:
     Message|re|expand: '\b(disabled?|turn(ed)? off|deactivated?)( the)? %guard_words%\b'
-  message_not_to:
+  filter_message_not_to:
     Message|re: '\b(not|to) (disabled?|turn(ed)? off|deactivated?)\b'
   condition:
-    - message_guard_words_is and not logon_yes and not outcome_failure
-    - message_disabled_turn and not message_not_to and not logon_yes and not outcome_failure
+    - message_guard_words_is and not filter_logon and not filter_outcome
+    - message_disabled_turn and not filter_message_not_to and not filter_logon and not filter_outcome

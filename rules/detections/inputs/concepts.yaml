@@ -105,11 +105,11 @@ level: informational
 sign: failed_logon.daily
 logsource: {product: wazuh-triage}
 detection:
-  fail:
+  wording:
     Description|re: '\b(fail\w*|invalid|denied|wrong|bad|incorrect|unknown|missed|non existent)\b'
-  log:
+  wording_2:
     Description|re: '\b(log[io]n|log in|sign ?in|auth\w*|password|user)\b'
-  condition: fail and log
+  condition: wording and wording_2
 ---
 title: Wording about failed logon (unusual)
 id: concept-failed-logon-unusual
@@ -202,13 +202,13 @@ logsource: {product: wazuh-triage}
 detection:
   create:
     Description|re|expand: '\b(%create%|%change%)\b'
-  admin:
+  wording:
     Description|re: '\b(admin\w*|roles?|privileges?|permissions?|sudoers|owner)\b'
-  setuid:
+  wording_2:
     Description|re: '\b(setuid|suid|first time)\b'
   condition:
-    - create and admin
-    - setuid
+    - create and wording
+    - wording_2
 ---
 title: Wording about privilege change (damning)
 id: concept-privilege-change-damning
@@ -260,15 +260,15 @@ level: informational
 sign: tampering.unusual
 logsource: {product: wazuh-triage}
 detection:
-  by_wording:
+  wording:
     Description|re: '\b(tamper\w*|evasion|masquerad\w+|obfuscat\w+|spoof\w*|base64|encoded)\b'
   remove:
     Description|re|expand: '\b%remove%\b'
-  protection:
+  wording_2:
     Description|re: '\b(protection|antivirus|defender|firewall|audit\w*|logging|mfa|selinux|real time)\b'
   condition:
-    - by_wording
-    - remove and protection
+    - wording
+    - remove and wording_2
 ---
 title: Wording about tampering (damning)
 id: concept-tampering-damning
@@ -326,11 +326,11 @@ level: informational
 sign: setting_change.daily
 logsource: {product: wazuh-triage}
 detection:
-  create:
+  wording:
     Description|re|expand: '\b(%create%|%change%|%remove%)\b'
-  file:
+  wording_2:
     Description|re: '\b(file|registry|value|key)\b'
-  condition: create and file
+  condition: wording and wording_2
 ---
 title: Wording about setting change (unusual)
 id: concept-setting-change-unusual
@@ -338,11 +338,11 @@ level: informational
 sign: setting_change.unusual
 logsource: {product: wazuh-triage}
 detection:
-  create:
+  wording:
     Description|re|expand: '\b(%create%|%change%|%remove%)\b'
-  polic_ies:
+  wording_2:
     Description|re: '\b(polic(y|ies)|config\w*|settings?|rules?)\b'
-  condition: create and polic_ies
+  condition: wording and wording_2
 ---
 title: Wording about software change (unusual)
 id: concept-software-change-unusual

@@ -6,11 +6,11 @@ id: sensitive-sudo-rules
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  object_etc_sudoers:
+  object:
     Object|re: '/etc/(sudoers|doas\.conf)$|/etc/sudoers\.d/.|/polkit-1/(rules\.d|localauthority)/.'
-  object_leftover:
+  filter_object_leftover:
     Object|re|expand: '%leftover%$'
-  condition: object_etc_sudoers and not object_leftover
+  condition: object and not filter_object_leftover
 ---
 title: account database
 id: sensitive-account-database
@@ -28,27 +28,27 @@ id: sensitive-ssh-keys-or-settings
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  object_authorized_keys2:
+  object:
     Object|re:
       - '\bauthorized_keys2?$'
       - '/\.ssh/(id_\w+|config|rc)$|/ssh/(sshd?_config|sshrc|ssh_host_\w+_key)$|/sshd_config\.d/.'
       - '/\.[rs]hosts$|/etc/hosts\.equiv$'
-  object_leftover:
+  filter_object_leftover:
     Object|re|expand: '%leftover%$'
-  condition: object_authorized_keys2 and not object_leftover
+  condition: object and not filter_object_leftover
 ---
 title: authentication settings
 id: sensitive-authentication-settings
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  object_etc_pam:
+  object:
     Object|re:
       - '/etc/pam\.(d/.+|conf$)\b'
       - '/security/pam_\w+\.so$|/etc/(nsswitch\.conf|sssd/sssd\.conf|krb5\.keytab|security/access\.conf)$'
-  object_leftover:
+  filter_object_leftover:
     Object|re|expand: '%leftover%$'
-  by_object:
+  object_2:
     Object|re:
       - '/control/lsa/(osconfig/)?((security|notification|authentication) packages|runasppl|disablerestrictedadmin)\b'
       - '/lsa/(lmcompatibilitylevel|nolmhash|dsrmadminlogonbehavior|everyoneincludesanonymous)\b'
@@ -56,34 +56,34 @@ detection:
       - '(/fdenytsconnections|/rdp-tcp/(userauthentication|portnumber))\b'
       - '/policies/system/(enablelua|consentpromptbehavioradmin|localaccounttokenfilterpolicy)\b'
   condition:
-    - object_etc_pam and not object_leftover
-    - by_object
+    - object and not filter_object_leftover
+    - object_2
 ---
 title: scheduled jobs
 id: sensitive-scheduled-jobs
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  object_etc_ana:
+  object:
     Object|re: '/etc/(ana)?crontab$|/etc/cron\.(d|hourly|daily|weekly|monthly)/.|/var/spool/(cron|at)/.'
-  object_leftover:
+  filter_object:
     Object|re|expand: '%leftover%$|/tmp\.\w+$|/\.seq$'
   object_system32_tasks:
     Object|re: '/system32/tasks/.'
-  object_tasks_microsoft:
+  filter_object_2:
     Object|re:
       - '/tasks/microsoft/'
       - '\b(updat\w*|onedrive\w*|\w+updatetask\w*)\b'
   condition:
-    - object_etc_ana and not object_leftover
-    - object_system32_tasks and not object_tasks_microsoft
+    - object and not filter_object
+    - object_system32_tasks and not filter_object_2
 ---
 title: start-up programs
 id: sensitive-start-up-programs
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  object_etc_systemd:
+  object:
     Object|re:
       - '/etc/systemd/(system|user)/\S+\.(service|timer|socket|path|conf)$'
       - '/\.config/(systemd/user|autostart)/.|/etc/(rc\.d/)?rc\.local$'
@@ -91,9 +91,9 @@ detection:
       - '/\.(bashrc|bash_profile|bash_login|profile|zshrc)$|/library/launch(agents|daemons)/.'
       - '/programs/startup/.'
       - '\bpowershell/(v1\.0/)?(microsoft\.powershell_)?profile\.ps1$'
-  object_leftover:
+  filter_object_leftover:
     Object|re|expand: '%leftover%$|/snap[.-]'
-  by_object:
+  object_2:
     Object|re:
       - '/currentversion/(policies/explorer/)?run(once|onceex|services)?$'
       - '/currentversion/(policies/explorer/)?run(once|onceex|services)?/|/print/monitors/.+/driver$'
@@ -102,8 +102,8 @@ detection:
       - '(/active setup/installed components/.+/stubpath|/command processor/autorun)\b'
       - '/shell folders/(common )?startup\b'
   condition:
-    - object_etc_systemd and not object_leftover
-    - by_object
+    - object and not filter_object_leftover
+    - object_2
 ---
 title: code loaded into other programs
 id: sensitive-code-loaded-into-other-programs
@@ -126,9 +126,9 @@ logsource: {product: wazuh-triage}
 detection:
   object_services_imagepath:
     Object|re|expand: '/%services%/.+/(imagepath|servicedll|failurecommand)$'
-  object_services:
+  filter_object_services:
     Object|re: '/services/\w+_[0-9a-f]{4,8}/|/services/mpksl\w+/'
-  condition: object_services_imagepath and not object_services
+  condition: object_services_imagepath and not filter_object_services
 ---
 title: name resolution
 id: sensitive-name-resolution
@@ -146,44 +146,44 @@ logsource: {product: wazuh-triage}
 detection:
   object_www_wwwroot:
     Object|re: '/(www|wwwroot|htdocs|webapps|public_html|nginx/html|httpproxy)/'
-  object_php_phtml:
+  object:
     Object|re: '\.(php\d?|phtml|phar|jspx?|aspx?|ashx|asmx|cgi|war)$|/\.htaccess$|/web\.config$'
-  kind_url:
+  filter_kind:
     ObjectKind: url
-  object_cache:
+  filter_object_cache:
     Object|re: '/cache/|/framework/views/'
-  condition: object_www_wwwroot and object_php_phtml and not kind_url and not object_cache
+  condition: object_www_wwwroot and object and not filter_kind and not filter_object_cache
 ---
 title: audit or antivirus settings
 id: sensitive-audit-or-antivirus-settings
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  object_etc_audit:
+  object:
     Object|re:
       - '/etc/audit/(auditd\.conf|audit\.rules|rules\.d/.+)$'
       - '/etc/(r?syslog\.conf|selinux/config|systemd/journald\.conf)$|/etc/rsyslog\.d/.|/ossec\.conf$'
       - '/audit\.csv$'
-  object_leftover:
+  filter_object_leftover:
     Object|re|expand: '%leftover%$'
-  by_object:
+  object_2:
     Object|re|expand:
       - '/windows defender/(exclusions/.+|disable\w+|real-time protection/disable\w+|features/tamperprotection$)\b'
       - '(/enablescriptblocklogging|/control/minint)\b'
       - '/amsi/providers/.|/enablefirewall$'
       - '/%services%/(eventlog|windefend|sense|sysmon\w*|wazuhsvc)/start$'
   condition:
-    - object_etc_audit and not object_leftover
-    - by_object
+    - object and not filter_object_leftover
+    - object_2
 ---
 title: administrator group or role
 id: sensitive-administrator-group-or-role
 level: informational
 logsource: {product: wazuh-triage}
 detection:
-  kind_group:
+  kind:
     ObjectKind: [group, resource, setting]
-  object_domain_enterprise:
+  object:
     Object|re:
       - '\b(domain|enterprise|schema|key|dns|org|organization|super|cluster|global)[ _-]?admins?\b'
       - '\b(administrators?|administratoraccess|iamfullaccess|(account|backup|server|print) operators)\b'
@@ -193,15 +193,15 @@ detection:
       - '\bj\S+rjestelm\S+nvalvojat\b'
       - '^owner$|администратор\S*'
       - '\b(admins\.? del? dom\S+|rendszergazd\S+)'
-  kind_group_2:
+  kind_2:
     ObjectKind: group
   object_sudo_wheel:
     Object|re: '^(sudo|wheel|root|admins?|docker|lxd|shadow)$'
   object_544:
     Object|re: '\b(s-1-5-32-(544|548|549|551)|s-1-5-21-[\d-]+-(512|518|519|520))\b'
   condition:
-    - kind_group and object_domain_enterprise
-    - kind_group_2 and object_sudo_wheel
+    - kind and object
+    - kind_2 and object_sudo_wheel
     - object_544
 ---
 title: directory permissions or delegation

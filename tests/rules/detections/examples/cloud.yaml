@@ -132,3 +132,27 @@ cloud-service-attacked-from-a-command-line:
     - aws iam create-access-key --user-name admin
   misses:
     - aws iam list-users
+access-or-safeguards-changed-in-any-service:
+  matches:
+    - family: cloud
+      action: workspace.api_key.created
+  misses:
+    - family: cloud
+      action: workspace.page.created
+    - family: cloud
+      action: GetChangeTokenPermissions
+logon-that-avoids-the-usual-checks:
+  matches:
+    - family: cloud
+      action: Sign-in
+      parameters: flow=device code
+  misses:
+    - family: cloud
+      action: Sign-in
+cluster-given-a-way-in:
+  matches:
+    - family: container
+      action: create daemonsets
+  misses:
+    - family: container
+      action: list daemonsets
