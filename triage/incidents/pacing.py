@@ -19,9 +19,12 @@ class Telling(NamedTuple):
 
 
 def schedule(
-    incident: Incident, now: float, priority: Priority, *, at_once: bool, new_host: bool, flood: bool
+    incident: Incident, now: float, priority: Priority, *, at_once: bool, differs: bool, flood: bool
 ) -> Telling:
-    """Notes on the incident when its next message is due. `at_once` is for a closed card and for graver news."""
+    """Notes on the incident when its next message is due. `at_once` is for a closed card and for graver news.
+
+    News that `differs` from the last message is never taken as part of it.
+    """
     if incident.listed:
         incident.told, incident.due = now, 0
         return Telling(True, None)
@@ -29,7 +32,7 @@ def schedule(
     if incident.due and not waiting:
         incident.told, incident.due = incident.due, 0
     urgent, since = priority >= Priority.URGENT, abs(now - incident.told)
-    if not (at_once or new_host or waiting) and since <= (_SAME_URGENT_MESSAGE_S if urgent else _SAME_MESSAGE_S):
+    if not (at_once or differs or waiting) and since <= (_SAME_URGENT_MESSAGE_S if urgent else _SAME_MESSAGE_S):
         return Telling(False, None)
     delay = 0 if at_once else max((_FLOOD_S if flood else _URGENT_S if urgent else _OTHER_S) - since, 0)
     if waiting and incident.due - now <= delay + 1:

@@ -86,9 +86,9 @@ class Tracker:
             everyday = all(finding.kind is Kind.LEVEL for finding in ruling.standing)
             incident = self.grouping.for_list(evidence, everyday)
 
-        new_host = self._take_in(incident, evidence)
+        differs = self._take_in(incident, evidence) or _has_grown(incident, evidence, news)
         step = self._step(incident, seq, evidence, ruling, bool(news))
-        notified = bool(news) and self._tell(incident, seq, evidence, ruling.priority, news, new_host, flood)
+        notified = bool(news) and self._tell(incident, seq, evidence, ruling.priority, news, differs, flood)
         if calling:
             receipts.issue(calling, news, evidence, incident.id, seq if news else incident.round)
         self._changed[incident.id] = incident
@@ -109,7 +109,7 @@ class Tracker:
         evidence: Evidence,
         priority: Priority,
         news: list[Finding],
-        new_host: bool,
+        differs: bool,
         flood: bool,
     ) -> bool:
         """Whether the alert causes a message. Otherwise it shares one."""
@@ -117,7 +117,7 @@ class Tracker:
         closed = self._feedback.closed.get(incident.id) == incident.round
         graver = priority > incident.priority or strength > incident.strength
         flood = flood and not evidence.enriched.core
-        telling = schedule(incident, now, priority, at_once=closed or graver, new_host=new_host, flood=flood)
+        telling = schedule(incident, now, priority, at_once=closed or graver, differs=differs, flood=flood)
         if incident.listed:
             self._opened.append(incident)
         elif telling.delay is not None:
@@ -202,6 +202,15 @@ class Tracker:
         )
         steps.append(step)
         return step
+
+
+def _has_grown(incident: Incident, evidence: Evidence, news: list[Finding]) -> bool:
+    """Whether it has become a burst, or Wazuh now rates it in a higher band of five levels."""
+    if not news or incident.listed:
+        return False
+    shown = {finding.name for step in incident.steps for finding in step.findings}
+    bursts = any(finding.kind is Kind.BURST and finding.name not in shown for finding in news)
+    return bursts or all(evidence.enriched.alert.rule.level // 5 > step.shown.level // 5 for step in incident.steps)
 
 
 def _rank(step: Step) -> tuple[int, int]:

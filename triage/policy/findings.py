@@ -20,7 +20,7 @@ from triage.baseline.details import Role
 from triage.baseline.matches import CRITICAL, HIGH, MEDIUM
 from triage.baseline.values import ROUTINE_DAYS, Novelty
 from triage.policy.evidence import Evidence
-from triage.policy.surprises import is_hostile, surprises_in
+from triage.policy.surprises import is_hostile, is_serious_and_new, surprises_in
 from triage.reasons import Reason
 from triage.records import Finding, Kind, Reach, Strength
 from wazuh_integration.alert import Alert
@@ -124,7 +124,9 @@ def by_sigma(evidence: Evidence, _: Judgement) -> list[Finding]:
     if not evidence.matches:
         return []
     details, found = evidence.details, []
-    for match in sorted(evidence.matches, key=lambda match: (not match.finding, not match.own, -match.rank))[:_MOST_MATCHES]:
+    for match in sorted(evidence.matches, key=lambda match: (not match.finding, not match.own, -match.rank))[
+        :_MOST_MATCHES
+    ]:
         name = match.finding or Reason.SIGMA.code
         if kind := _OWN_KINDS.get(name):
             found.append(_with_rule(_strong(name, kind, match.id, details.habit), match))
@@ -250,7 +252,10 @@ def by_surprise(evidence: Evidence, _: Judgement) -> list[Finding]:
     """The few new values that call for a person whatever their score."""
     if evidence.baseline.novelty < Novelty.TODAY:
         return []
-    return [_serious(reason, Kind.SURPRISE, *_content(evidence)) for reason in surprises_in(evidence)]
+    found = [_serious(reason, Kind.SURPRISE, *_content(evidence)) for reason in surprises_in(evidence)]
+    if is_serious_and_new(evidence):
+        found.append(_serious(Reason.NEW_RULE, Kind.NOVELTY, evidence.details.pattern, reach=Reach.SITE))
+    return found
 
 
 def on_core_asset(evidence: Evidence, _: Judgement) -> list[Finding]:

@@ -39,8 +39,6 @@ def surprises_in(evidence: Evidence) -> Iterator[Reason]:
     new_machine = match.new_host and evidence.enriched.alert.host.kind is not HostKind.TENANT
     if settled and not new_machine and any(_breaks_stability(role, evidence) for role in Role):
         yield Reason.STABLE_FIELD
-    if _is_serious_and_new(evidence):
-        yield Reason.NEW_RULE
 
 
 def _has_new_sign(evidence: Evidence, settled: bool) -> bool:
@@ -68,7 +66,7 @@ def _breaks_stability(role: Role, evidence: Evidence) -> bool:
     return role in (Role.OBJECT, Role.LOOK, Role.MEMBER, Role.OTHER) and not details.has_command
 
 
-def _is_serious_and_new(evidence: Evidence) -> bool:
+def is_serious_and_new(evidence: Evidence) -> bool:
     """This speaks even for a log source without history, such as the first finding of a virus scanner."""
     alert, match, features = evidence.enriched.alert, evidence.baseline, evidence.features
     if not match.rule_days and count_in(features, "day on site") < _FIRST_ALERTS:

@@ -93,8 +93,8 @@ class BackTest:
         if self.excused:
             lines.append(findings_warning(self.excused))
         if self.standing:
-            names = ", ".join(f"{name} ({count:,})" for name, count in self.standing.most_common())
-            lines.append(f"It matches further alerts with findings that it does not excuse, and which stand: {names}.")
+            left = ", ".join(f"{name} ({count:,})" for name, count in self.standing.most_common())
+            lines.append(f"It matches further alerts with findings that it does not excuse, and which stand: {left}.")
         if self.threats:
             lines.append(threat_warning(self.threats, self.blocked))
         return lines

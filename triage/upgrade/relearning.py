@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from msgspec import structs
 
+from foundation.history import DAY
 from model.features import POSITION, WIDTH
 from model.rhythm import RHYTHM
 from model.scorer import Score, Scorer
@@ -87,7 +88,12 @@ def _with_details(stored: Decision, evidence: Evidence) -> Decision:
     features = stored.features[: _RHYTHM.stop] + evidence.features[_RHYTHM.stop : WIDTH] + stored.features[WIDTH:]
     details, alert = evidence.details, structs.replace(stored.alert, account=evidence.enriched.alert.account)
     return structs.replace(
-        stored, alert=alert, pattern=details.pattern, habit=details.habit, features=features, days=evidence.history_days
+        stored,
+        alert=alert,
+        pattern=details.pattern,
+        habit=details.habit,
+        features=features,
+        days=int(evidence.age / DAY),
     )
 
 
