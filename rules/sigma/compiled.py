@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 # Raise it whenever the same rule file would compile to something else, so that no cache is used that holds the old.
-FORMAT = 1
+FORMAT = 2
 
 Level = Literal["informational", "low", "medium", "high", "critical"]
 LEVELS: tuple[Level, ...] = get_args(Level)
@@ -49,8 +49,7 @@ class Kind(str, Enum):
     STARTS = "starts"
     ENDS = "ends"
     CONTAINS = "contains"
-    # Each value is a pattern in lower case for the whole text, in which NUL stands for `*` and SOH for `?`.
-    WILDCARDS = "wildcards"
+    # Also for text with wildcards inside it, or whose case matters.
     REGEX = "regex"
     NETWORK = "network"
     # Each value is an operator and a number, as in `lt 5`.
@@ -60,15 +59,14 @@ class Kind(str, Enum):
     FIELD = "field"
 
 
-ANY_TEXT, ANY_CHARACTER = "\0", "\1"
-
-
 class Check(Struct, frozen=True, array_like=True):
     """It passes if the field agrees with any of the values."""
 
     field: str
     kind: Kind
     values: tuple[str, ...] = ()
+    # For each regular expression, pieces of text in lower case of which every match holds one, if any are known.
+    clues: tuple[tuple[str, ...], ...] = ()
 
 
 class Condition(Struct, frozen=True, array_like=True):
@@ -102,6 +100,8 @@ class CompiledRule(Struct, frozen=True, omit_defaults=True):
     # The instructions of its regular expressions, and the characters of its other values.
     regex_size: int = 0
     text_size: int = 0
+    # How many of the expressions were measured to take up to a few microseconds for each character of some texts.
+    slow_regexes: int = 0
 
 
 class Skipped(Struct, frozen=True, omit_defaults=True):

@@ -209,6 +209,7 @@ def _rule(place: str, document: Any, placeholders: Placeholders) -> CompiledRule
         detection.event_ids(),
         detection.regex_size,
         detection.text_size,
+        detection.slow_regexes,
     )
 
 

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any, Literal
 
 import re2
+from msgspec.structs import replace
 from sigma import types
 from sigma.conditions import ConditionAND, ConditionNOT, ConditionOR
 from sigma.exceptions import SigmaError
@@ -16,14 +17,16 @@ from sigma.rule import SigmaDetections
 
 from foundation.errors import InputError
 from rules.sigma import regexes
-from rules.sigma.compiled import ANY_CHARACTER, ANY_TEXT, KEYWORDS, Check, Condition, Kind
+from rules.sigma.clues import clues
+from rules.sigma.compiled import KEYWORDS, Check, Condition, Kind
 
 Placeholders = Mapping[str, Sequence[str]]
 _Needs = Literal["all", "any", "none"]
 
 _LONGEST_CONDITION, _MOST_MODIFIERS, _MOST_VALUES = 4000, 5, 50_000
 _LARGEST_REGEXES, _MOST_CHECKS = 50_000, 2000
-_PROBE_BYTES, _SLOWEST_PROBE_S = 16_384, 0.03
+# An ordinary expression takes 2 nanoseconds for a byte, and a slow one 500 or more.
+_PROBE_PIECES, _SLOW_S_PER_BYTE = 2000, 150e-9
 _PLACEHOLDER = re.compile(r"(?<!\\)%(\w+)%")
 _TIME_PARTS = frozenset(("minute", "hour", "day", "week", "month", "year"))
 _COMPARISONS = frozenset(("lt", "lte", "gt", "gte"))
@@ -54,11 +57,20 @@ class Detection:
             self.condition = self._group("any", [each.parsed for each in parsed])
         except SigmaError as error:
             raise InputError(f"pySigma cannot read its detection: {error}") from None
-        self.checks = tuple(self._positions)
-        if len(self.checks) > _MOST_CHECKS:
+        if len(self._positions) > _MOST_CHECKS:
             raise InputError(f"it makes more than {_MOST_CHECKS} separate comparisons. Split it")
-        self.regex_size = _measure([value for each in self.checks if each.kind is Kind.REGEX for value in each.values])
-        self.text_size = sum(len(value) for each in self.checks for value in each.values)
+        expressions = {text for each in self._positions if each.kind is Kind.REGEX for text in each.values}
+        self.regex_size = sum(map(_program_size, expressions))
+        if self.regex_size > _LARGEST_REGEXES:
+            raise InputError("its regular expressions are too large. Shorten counted repeats, such as {500}")
+        self.slow_regexes = sum(map(_is_slow, expressions))
+        self.checks = tuple(
+            replace(each, clues=tuple(map(clues, each.values))) if each.kind is Kind.REGEX else each
+            for each in self._positions
+        )
+        self.text_size = sum(
+            len(text) for each in self.checks for texts in (each.values, *each.clues) for text in texts
+        )
 
     def triggers(self) -> tuple[int, ...]:
         return tuple(sorted(self._required(self.condition, lambda check: True) or ()))
@@ -197,25 +209,21 @@ def _comparison(value: Any, is_keyword: bool) -> tuple[Kind, str]:
 
 
 def _text_comparison(value: types.SigmaString, is_keyword: bool) -> tuple[Kind, str]:
-    marks = {types.SpecialChars.WILDCARD_MULTI: ANY_TEXT, types.SpecialChars.WILDCARD_SINGLE: ANY_CHARACTER}
-    parts: list[Any] = list(value.s)
-    if is_keyword:
-        parts = [types.SpecialChars.WILDCARD_MULTI, *parts, types.SpecialChars.WILDCARD_MULTI]
-    is_cased = isinstance(value, types.SigmaCasedString)
-    # The modifier `wide` writes NULs, which could not be told from our own marks.
-    if is_cased or any(isinstance(part, str) and (ANY_TEXT in part or ANY_CHARACTER in part) for part in parts):
-        wild = {ANY_TEXT: ".*", ANY_CHARACTER: "."}
-        expression = "".join(re2.escape(part) if isinstance(part, str) else wild[marks[part]] for part in parts)
-        return Kind.REGEX, f"(?s{'' if is_cased else 'i'})^{expression}$"
-    pattern = re.sub(f"{ANY_TEXT}+", ANY_TEXT, "".join(marks.get(part, part) for part in parts)).lower()
-    inner = pattern.strip(ANY_TEXT)
-    if pattern == ANY_TEXT:
+    any_text = types.SpecialChars.WILDCARD_MULTI
+    parts: list[Any] = [part for part in value.s if part != ""]
+    open_start = is_keyword or parts[:1] == [any_text]
+    open_end = is_keyword or parts[-1:] == [any_text]
+    while parts[:1] == [any_text]:
+        del parts[0]
+    while parts[-1:] == [any_text]:
+        del parts[-1]
+    if open_start and not parts:
         return Kind.EXISTS, ""
-    if ANY_TEXT in inner or ANY_CHARACTER in inner:
-        if len(inner) > 1000:
-            raise InputError("a value with wildcards is longer than 1,000 characters")
-        return Kind.WILDCARDS, pattern
-    return _KIND_BY_OPEN_ENDS[pattern.startswith(ANY_TEXT), pattern.endswith(ANY_TEXT)], inner
+    is_cased = isinstance(value, types.SigmaCasedString)
+    if not is_cased and all(isinstance(part, str) for part in parts):
+        return _KIND_BY_OPEN_ENDS[open_start, open_end], "".join(parts).lower()
+    inner = "".join(re2.escape(part) if isinstance(part, str) else ".*" if part is any_text else "." for part in parts)
+    return Kind.REGEX, f"(?s{'' if is_cased else 'i'}){'' if open_start else '^'}{inner}{'' if open_end else '$'}"
 
 
 def _likelihood(check: Check) -> float:
@@ -234,18 +242,16 @@ def _program_size(expression: str) -> int:
         raise InputError(f"the regular expression `{expression[:80]}` is not usable ({cause[:80]}). {fix}") from None
 
 
-def _measure(expressions: list[str]) -> int:
-    """Their size. RE2 never backtracks, but a few expressions make it build a new state for each character."""
-    size = sum(map(_program_size, expressions))
-    if size > _LARGEST_REGEXES:
-        raise InputError("its regular expressions are too large. Shorten their counted repeats, such as {500}")
-    if expressions:
-        search, letters = regexes.RegexSet(expressions), "".join(expressions).encode("ascii", "ignore") or b"a"
-        table = (letters * 256)[:256] if len(letters) <= 256 else bytes(random.Random(0).sample(letters, 256))
-        # The first text builds the states that every text needs.
-        for seed in (1, 2):
-            text, started = random.Random(seed).randbytes(_PROBE_BYTES).translate(table), time.process_time()
-            search.found_in(text)
-        if time.process_time() - started > _SLOWEST_PROBE_S:
-            raise InputError("its regular expressions are too slow. Shorten their counted repeats, such as {500}")
-    return size
+def _is_slow(expression: str) -> bool:
+    """RE2 never backtracks, but a few expressions make it build a new state for nearly every character."""
+    search, rng = regexes.searcher(expression), random.Random(0)
+    # The probe is made of the expression's own words and characters. The first run also builds the usual states.
+    pieces = [piece.encode() for piece in re.findall(r"(?<!\\)[A-Za-z]+|.", expression)] or [b"a"]
+    for _ in range(3):
+        text = b"".join(rng.choices(pieces, k=_PROBE_PIECES))
+        # The process's own clock moves only in ticks while a limit on its time is set.
+        started = time.thread_time()
+        search(text)
+        if time.thread_time() - started < _SLOW_S_PER_BYTE * len(text):
+            return False
+    return True

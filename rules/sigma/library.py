@@ -25,7 +25,8 @@ from rules.sigma.shipped import shipped_detections
 log = logging.getLogger(__name__)
 _MOST_BYTES = 128 << 20
 # Of all rules together. Each is more than ten times what SigmaHQ's whole release needs.
-_MOST_RULES, _MOST_REGEX_SIZE, _MOST_TEXT_SIZE = 40_000, 300_000, 10_000_000
+_MOST_RULES, _MOST_REGEX_SIZE, _MOST_TEXT_SIZE = 40_000, 500_000, 10_000_000
+_MOST_SLOW_REGEXES = 20
 _ROLES = frozenset((KEYWORDS, *map(plain_name, ROLE_FIELDS)))
 
 
@@ -145,7 +146,7 @@ class _Shelf:
         self.rules: dict[str, tuple[Path, CompiledRule]] = {}
         self.skipped: list[Skipped] = []
         self._own_ids = shipped_detections().by_id.keys()
-        self._regex_size = self._text_size = 0
+        self._regex_size = self._text_size = self._slow_regexes = 0
 
     def add(self, path: Path, rule: CompiledRule) -> None:
         match = rule.match
@@ -163,15 +164,23 @@ class _Shelf:
         self.rules[rule.match.id] = path, rule
         self._regex_size += rule.regex_size
         self._text_size += rule.text_size
+        self._slow_regexes += rule.slow_regexes
 
     def _lacks_room(self, rule: CompiledRule) -> Skipped | None:
-        fits = (
-            len(self.rules) < _MOST_RULES
-            and self._regex_size + rule.regex_size <= _MOST_REGEX_SIZE
-            and self._text_size + rule.text_size <= _MOST_TEXT_SIZE
-        )
-        reason = "with it, the rules would be too many or too large together. Remove some"
-        return None if fits else Skipped(rule.place, f'"{rule.match.title}": {reason}')
+        if self._slow_regexes + rule.slow_regexes > _MOST_SLOW_REGEXES:
+            reason = (
+                f"its regular expressions are too slow: all rules together may have {_MOST_SLOW_REGEXES} slow ones. "
+                "Write .* in place of a counted repeat such as .{0,200}"
+            )
+        elif (
+            len(self.rules) >= _MOST_RULES
+            or self._regex_size + rule.regex_size > _MOST_REGEX_SIZE
+            or self._text_size + rule.text_size > _MOST_TEXT_SIZE
+        ):
+            reason = "with it, the rules would be too many or too large together. Remove some"
+        else:
+            return None
+        return Skipped(rule.place, f'"{rule.match.title}": {reason}')
 
 
 def why_unusable(rule: CompiledRule) -> Skipped | None:

@@ -15,18 +15,22 @@ OWN_FOLDER = Path(__file__).parents[1] / "detections"
 COMPILED_NAME = "compiled.txt"
 
 
-def files_of(folder: Path) -> dict[Path, RuleFile]:
+def _files_of(folder: Path) -> dict[Path, RuleFile]:
     placeholders = placeholders_for(folder) or placeholders_for(OWN_FOLDER)
     return {path: RuleFile(path.read_bytes(), placeholders) for path in sorted(folder.glob("*.yaml"))}
 
 
 def compile_folder(folder: Path, cache: Cache) -> Cache:
-    sources = files_of(folder)
+    sources = _files_of(folder)
     files = compiled(list(sources.values()), cache)
     problems = [f"{path}{each}" for path, (_, file) in zip(sources, files, strict=True) for each in file.skipped]
     if problems:
         raise InputError("\n".join(problems))
-    return dict(files)
+    # What was measured differs between machines, and our own rules count against no limit.
+    return {
+        digest: replace(file, rules=tuple(replace(rule, slow_regexes=0) for rule in file.rules))
+        for digest, file in files
+    }
 
 
 def folders() -> list[Path]:

@@ -46,7 +46,7 @@ BAD = {
     "brackets.yml": (with_selection({"a": "b"}, "(" * 900 + "s" + ")" * 900), "nested too deeply"),
     "modifiers.yml": (with_selection({"a" + "|base64offset" * 30: "b"}), "more than 5 modifiers"),
     "large-regex.yml": (with_selection({"a|re": [f"{n}.{{1000}}" for n in range(20)]}), "too large"),
-    "slow-regex.yml": (with_selection({"a|re": "[a-m][ -~]{999}[ -~]{999}[n-z]"}), "too slow"),
+    "slow-regex.yml": (with_selection({"a|re": [f"[a-m][ -~]{{{n}}}z" for n in range(100, 125)]}), "too slow"),
     "endless.yml": (with_selection({"a|expand": "%two%" * 60}), "too much time or memory"),
     "cut.zip": (zipped({"a.yml": rule_text()})[:-30], "damaged"),
     "other.zip": (zipped({"a.txt": "a"}), "holds no .yml"),

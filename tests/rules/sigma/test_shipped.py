@@ -2,14 +2,14 @@
 
 import pytest
 
-from rules.sigma.compilation import compiled, read_cache
+from rules.sigma.compilation import read_cache
 from rules.sigma.library import why_unusable
-from rules.sigma.shipped import COMPILED_NAME, files_of, folders, shipped_detections
+from rules.sigma.shipped import COMPILED_NAME, compile_folder, folders, shipped_detections
 
 
 @pytest.mark.parametrize("folder", folders(), ids=lambda folder: folder.name)
 def test_the_compiled_form_is_up_to_date(folder):
-    fresh = dict(compiled(list(files_of(folder).values()), {}))
+    fresh = compile_folder(folder, {})
     is_current = read_cache(folder / COMPILED_NAME) == fresh
     assert is_current, "Run `python -m rules.sigma`, and commit what it writes."
 
