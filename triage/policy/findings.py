@@ -107,6 +107,18 @@ def _content(evidence: Evidence) -> tuple[str, ...]:
     return details.form, details.origin if details.remote or not details.outside else ""
 
 
+def _reads_like_an_attack(evidence: Evidence) -> bool:
+    return evidence.text_score >= SUSPICIOUS_TEXT or any(
+        match.own and match.rank >= MEDIUM for match in evidence.matches
+    )
+
+
+def _reach(evidence: Evidence) -> Reach:
+    """Most programs that only the network objects to are somebody's job, which runs on one host after another."""
+    alone = evidence.details.has_program and not _reads_like_an_attack(evidence)
+    return Reach.SITE if alone else Reach.FIRST_HOSTS
+
+
 def by_site_lists(evidence: Evidence, _: Judgement) -> list[Finding]:
     """The site's forward rules and indicator lists."""
     found = [
@@ -228,19 +240,22 @@ def by_novelty(evidence: Evidence, _: Judgement) -> list[Finding]:
     if news.target:
         found.append(_serious(Reason.NEW_TARGET, Kind.SURPRISE, news.target))
     rule = evidence.enriched.alert.rule
-    if matches := evidence.new_matches or (_tying(evidence.matches) if news.behaviour else ()):
+    # A new object is a mere value only in behaviour that the site shows every day.
+    rare = match.pattern_days < ROUTINE_DAYS and match.readings[Role.OBJECT].novelty >= Novelty.TODAY
+    behaviour = news.behaviour or (details.form if rare else "")
+    if matches := evidence.new_matches or (_tying(evidence.matches) if behaviour else ()):
+        tie = max(matches, key=lambda each: (each.own, each.rank))
         # Where new behaviour is expected, only the rule's first match is news.
-        match_, behaviour = max(matches, key=lambda each: (each.own, each.rank)), news.behaviour * (not news.expected)
-        finding = _serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, details.pattern, behaviour, match_.id, reach=Reach.SITE)
-        found.append(_with_rule(finding, match_))
-    elif evidence.text_score >= SUSPICIOUS_TEXT and (news.behaviour or news.argument >= Novelty.TODAY):
+        about = details.pattern, tie.id, "" if news.expected else behaviour
+        found.append(_with_rule(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, *about, reach=Reach.SITE), tie))
+    elif evidence.text_score >= SUSPICIOUS_TEXT and (behaviour or news.argument >= Novelty.TODAY):
         found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, details.form, reach=Reach.SITE))
-    elif news.behaviour and (
+    elif behaviour and (
         evidence.features[_SIGN_OVERALL] >= UNUSUAL
         or evidence.enriched.alert.event.warning
         or (not news.expected and (rule.tactics or rule.level >= _TYING_LEVEL or details.sends_outside))
     ):
-        found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, news.behaviour, reach=Reach.SITE))
+        found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, behaviour, reach=Reach.SITE))
     return found
 
 
@@ -278,9 +293,11 @@ def by_score(evidence: Evidence, judgement: Judgement) -> list[Finding]:
         # A card for the usual dozen does not speak for hundreds.
         rate = (_magnitude(match.hourly),) if match.surge or anonymous else ()
         kind = Kind.BURST if match.surge else Kind.SUSPICION
-        found.append(_serious(Reason.HIGH_SCORE, kind, *_content(evidence), *rate, brief=anonymous))
-    if judgement.held_untold:
-        found.append(_serious(Reason.UNANSWERED, Kind.SUSPICION, *_content(evidence), reach=Reach.SITE))
+        found.append(
+            _serious(Reason.HIGH_SCORE, kind, *_content(evidence), *rate, reach=_reach(evidence), brief=anonymous)
+        )
+    if judgement.held_untold or (judgement.held and _reads_like_an_attack(evidence)):
+        found.append(_serious(Reason.UNANSWERED, Kind.SUSPICION, *_content(evidence), reach=_reach(evidence)))
     elif judgement.held:
         found.append(Finding(Reason.UNANSWERED.code, Strength.MINOR, kind=Kind.SUSPICION))
     return found

@@ -84,7 +84,8 @@ def _says(features: bytes, *concepts: str) -> bool:
 def is_hostile(evidence: Evidence) -> bool:
     """Whether many alerts of this kind within minutes are how an attack looks."""
     rule, features = evidence.enriched.alert.rule, evidence.features
-    if "syscheck" in rule.groups:  # Changed files are counted by themselves.
+    # Changed files are counted by themselves, and a script's many commands are judged by what they say.
+    if "syscheck" in rule.groups or evidence.details.has_command:
         return False
     # One export, download or deletion is everyday work. Dozens within minutes are how data is stolen or destroyed.
     takes_data = features[POSITION["concept exfiltration"]] >= DAILY or features[POSITION["sign destruction"]] >= DAILY
