@@ -7,8 +7,7 @@ from msgspec import structs
 
 from triage.config import Config
 from triage.config.responses import Ask
-from triage.incidents import actions
-from triage.incidents.actions import Actor, Refusal, routes_of
+from triage.incidents.actions import Actor, Refusal, make_urgent, routes_of
 from triage.incidents.on_call import on_call
 from triage.messages import Button, Item, Message
 from triage.phrases import minute, one_line, person
@@ -112,7 +111,7 @@ def record_reply(
             return question
         people, priority = [question.user], Priority.SCORED
         if actor and reply is Reply.NO:
-            actions.make_urgent(store, incident, actor, now)
+            make_urgent(store, incident, actor, now)
             people, priority = [*on_call(config), question.user], Priority.AT_ONCE
         title = f"{'URGENT: ' * (reply is Reply.NO)}{reply_to(question, config.zone)}"
         notice = Message(title, (Item(headline(incident)),), tuple(dict.fromkeys(people)))

@@ -7,6 +7,7 @@ from tests.support import ROOT
 from tests.triage.responses.responding import PACS, attack, attack_by
 from triage.config.responses import Ask
 from triage.incidents.life_cycle import status_of
+from triage.records import Priority
 from triage.responses.asking import CAN_ASK, contact_of
 from triage.synthetic import alerts
 
@@ -81,9 +82,10 @@ def test_no_reopens_the_incident_makes_it_urgent_and_calls_the_on_call(desk, sla
     message = asked(desk)
     desk.judge(1, "false_alarm")
     incident = desk.store.incidents.get(1)
-    incident.priority = min(incident.priority, type(incident.priority).SCORED)
+    incident.priority = Priority.SCORED
     desk.store.incidents.save([incident], desk.clock())
     desk.deliver()
+    assert not (is_open(desk) or desk.store.incidents.get(1).is_urgent)
     before = len(slack.posts)
     slack.click(message, "No", JDOE)
     slack.click(message, "No", JDOE)

@@ -45,18 +45,21 @@ def test_nothing_is_sent_before_the_confirmation_which_says_what_where_and_how_l
     assert confirmed.detail.items() >= {"origin": OUTSIDER, "agent": "001", "request": request["alert"]["id"]}.items()
 
 
-def test_a_card_offers_only_what_fits_its_platform_and_roles(site):
+@pytest.mark.parametrize(
+    ("body", "agent", "labels"),
+    [
+        (attack(), WEB, ["Block…"]),
+        (attack(), PC, ["Netsh…"]),
+        (attack("2001:db8::9"), Agent("020", "unlisted", ""), ["Block…"]),
+        (attack(), Agent("000", "switch", "10.9.0.1"), []),
+        (attack("-j ACCEPT"), WEB, []),
+        (attack_by("jdoe"), WEB, ["Lock…"]),
+    ],
+)
+def test_a_card_offers_only_what_fits_its_platform_and_roles(site, body, agent, labels):
     desk = site([BLOCK, {"name": "Netsh", "command": "netsh600"}, {"name": "Lock", "command": "disable-account0"}])
     responder(desk).refresh_agents()
-    cases = [
-        (attack(), WEB, ["Block…"]),
-        (attack("203.0.113.10", 2), PC, ["Netsh…"]),
-        (attack("2001:db8::9", 3), Agent("020", "unlisted", ""), ["Block…"]),
-        (attack("203.0.113.11", 4), Agent("000", "switch", "10.9.0.1"), []),
-        (attack("-j ACCEPT", 5), Agent("021", "other", ""), []),
-        (attack_by("jdoe"), Agent("022", "third", ""), ["Lock…"]),
-    ]
-    assert [offered(desk, desk.opened(body, agent)) for body, agent, _ in cases] == [case[2] for case in cases]
+    assert offered(desk, desk.opened(body, agent)) == labels
 
 
 @pytest.mark.parametrize("account", ["root", "-l", "a;b", "$(id)", "../x"])
