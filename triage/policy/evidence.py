@@ -49,9 +49,10 @@ class Evidence(Struct, frozen=True, kw_only=True, gc=False):
     # The site rules that cover it; and if there is none, one that would have, had it not expired.
     rules: tuple[SiteRule, ...] = ()
     lapsed_rule: SiteRule | None = None
-    # The Sigma rules that it matches, and those of them that its pattern matches for the first time today.
+    # The Sigma rules that it matches, and those of them that its pattern has never or seldom matched before.
     matches: tuple[Match, ...] = ()
     new_matches: tuple[Match, ...] = ()
+    rare_matches: tuple[Match, ...] = ()
     text_score: float = 0
     failures: Failures = NO_FAILURES
     # About how many files changed on its host in the last five minutes.
@@ -108,7 +109,7 @@ class Gatherer:
         known = known_of_attacks(alert.event, matches, text_score)
         seen = self._observer.observe(profile, stream, subject, alert.time, enriched.core, learn, known)
         step = seen.features + (b"\1" if enriched.core else b"\0")
-        new_matches = self._matches.new_among(matches, details.pattern, detections, seen.age, learn)
+        new_matches, rare_matches = self._matches.unusual_among(matches, details.pattern, detections, seen.age, learn)
         coarse = coarse_habit(alert) if profile.plain else ""
         confirmed = feedback.confirmed
         return Evidence(
@@ -123,6 +124,7 @@ class Gatherer:
             lapsed_rule=lapsed,
             matches=matches,
             new_matches=new_matches,
+            rare_matches=rare_matches,
             text_score=text_score,
             failures=seen.failures,
             file_changes=self._file_changes[subject].add(seen.now, _FILE_CHANGES_S)

@@ -12,15 +12,15 @@ from msgspec.structs import replace
 from foundation.hashing import short_hash
 from foundation.history import DAY
 from model.features import POSITION, count_in
-from model.signs import UNUSUAL
+from model.signs import DAMNING, UNUSUAL
 from model.text import SUSPICIOUS_TEXT
 from rules.sigma import Match
 from rules.suppression import HIGH_LEVEL
 from triage.baseline.details import Role
-from triage.baseline.matches import CRITICAL, HIGH, MEDIUM
+from triage.baseline.matches import CRITICAL, HIGH
 from triage.baseline.values import ROUTINE_DAYS, Novelty
 from triage.policy.evidence import Evidence
-from triage.policy.surprises import is_hostile, is_serious_and_new, surprises_in
+from triage.policy.surprises import WHOLLY_NEW, is_hostile, is_serious_and_new, surprises_in
 from triage.reasons import Reason
 from triage.records import Finding, Kind, Reach, Strength
 from wazuh_integration.alert import Alert
@@ -39,7 +39,7 @@ _OWN_KINDS = {
     Reason.PROTECTION_OFF.code: Kind.TAMPERING,
     Reason.KNOWN_TOOL.code: Kind.KNOWN_BAD,
 }
-_SIGN_OVERALL = POSITION["sign overall"]
+_SIGN_OVERALL, _COMMAND_GRADE = POSITION["sign overall"], POSITION["command grade"]
 _UNFAMILIAR = Finding(Reason.UNFAMILIAR.code, Strength.MINOR)
 
 
@@ -108,9 +108,7 @@ def _content(evidence: Evidence) -> tuple[str, ...]:
 
 
 def _reads_like_an_attack(evidence: Evidence) -> bool:
-    return evidence.text_score >= SUSPICIOUS_TEXT or any(
-        match.own and match.rank >= MEDIUM for match in evidence.matches
-    )
+    return evidence.text_score >= SUSPICIOUS_TEXT or evidence.features[_COMMAND_GRADE] == DAMNING
 
 
 def _reach(evidence: Evidence) -> Reach:
@@ -146,7 +144,8 @@ def by_sigma(evidence: Evidence, _: Judgement) -> list[Finding]:
             # A rule of others that matches the site's routine has a poor record, whatever its level.
             found.append(_with_rule(_strong(name, Kind.KNOWN_BAD, match.id, details.habit), match))
         elif match.finding or match.rank >= HIGH:
-            about = _content(evidence) if match.own else (details.pattern,)
+            # Where records go, and whom a vendor warns of, makes it other news. Other rules say the same each time.
+            about = _content(evidence) if match.finding else (details.pattern,)
             found.append(_with_rule(_serious(Reason(name), Kind.SUSPICION, match.id, *about), match))
     return found
 
@@ -243,7 +242,7 @@ def by_novelty(evidence: Evidence, _: Judgement) -> list[Finding]:
     # A new object is a mere value only in behaviour that the site shows every day.
     rare = match.pattern_days < ROUTINE_DAYS and match.readings[Role.OBJECT].novelty >= Novelty.TODAY
     behaviour = news.behaviour or (details.form if rare else "")
-    if matches := evidence.new_matches or (_tying(evidence.matches) if behaviour else ()):
+    if matches := evidence.new_matches or (evidence.rare_matches if behaviour else ()):
         tie = max(matches, key=lambda each: (each.own, each.rank))
         # Where new behaviour is expected, only the rule's first match is news.
         about = details.pattern, tie.id, "" if news.expected else behaviour
@@ -251,16 +250,13 @@ def by_novelty(evidence: Evidence, _: Judgement) -> list[Finding]:
     elif evidence.text_score >= SUSPICIOUS_TEXT and (behaviour or news.argument >= Novelty.TODAY):
         found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, details.form, reach=Reach.SITE))
     elif behaviour and (
-        evidence.features[_SIGN_OVERALL] >= UNUSUAL
+        (evidence.features[_SIGN_OVERALL] >= UNUSUAL and match.readings[Role.LOOK].reach == WHOLLY_NEW)
+        or evidence.features[_COMMAND_GRADE] >= UNUSUAL
         or evidence.enriched.alert.event.warning
         or (not news.expected and (rule.tactics or rule.level >= _TYING_LEVEL or details.sends_outside))
     ):
         found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, behaviour, reach=Reach.SITE))
     return found
-
-
-def _tying(matches: tuple[Match, ...]) -> tuple[Match, ...]:
-    return tuple(match for match in matches if match.rank >= MEDIUM and not match.sign)
 
 
 def by_surprise(evidence: Evidence, _: Judgement) -> list[Finding]:

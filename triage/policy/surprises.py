@@ -19,7 +19,7 @@ _FIRST_ALERTS = 5
 _NOTABLE_LEVEL, _SERIOUS_LEVEL = 5, 7
 _SERIOUS = ("malware", "exploit", "credential_theft", "privilege_change", "persistence", "tampering", "exfiltration")
 _HOSTILE_TACTICS = frozenset({"Reconnaissance", "Collection", "Exfiltration", "Impact"})
-_WHOLLY_NEW = 255
+WHOLLY_NEW = 255
 _EVERYDAY = ("health", "informational", "software_change")
 
 
@@ -46,7 +46,7 @@ def _has_new_sign(evidence: Evidence, settled: bool) -> bool:
     grade = features[POSITION["sign overall"]]
     if details.has_command:
         # A parent gives all its commands the same signs, so either they are new or the command itself has them.
-        return (grade == DAMNING and signs.reach == _WHOLLY_NEW) or features[POSITION["command grade"]] == DAMNING
+        return (grade == DAMNING and signs.reach == WHOLLY_NEW) or features[POSITION["command grade"]] == DAMNING
     # Without a command or an object, the signs are those of a field that fills no role.
     return settled and not details.has_object and signs.novelty == Novelty.NEVER and grade >= UNUSUAL
 
