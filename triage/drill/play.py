@@ -1,38 +1,37 @@
 """Plays each attack on a copy of the state, and takes it back before the next, so that none primes another."""
 
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median_high
 
-from msgspec import Struct, json, structs
+from msgspec import Struct
 
 from foundation.history import DAY
 from model.scorer import Scorer
 from rules.suppression import Rulebook, SiteRule
 from triage.config import Config
-from triage.drill.library import Attack, Target, alerts_of, attacks
 from triage.drill.targets import Targets
 from triage.engine.pipeline import Pipeline
 from triage.engine.site import Site
 from triage.learning.registry import bundle_in_force
+from triage.policy.excuses import rule_excuses
 from triage.policy.feedback import Feedback
 from triage.privacy.disclosure import RedactedAlert, disclose
-from triage.reasons import Reason, read_reason
-from triage.records import Decision, Outcome
+from triage.records import Decision, Grantor, Outcome, Strength
+from triage.scenarios.library import Attack, Target, alerts_of, attacks, on_host
 from triage.store import Store
 from triage.store.marks import LAST_SEQ
 from triage.store.private_copy import forget_incidents, private_copy
 from triage.upgrade import upgrade
-from wazuh_integration.alert import Host
-from wazuh_integration.parser import PARSED
 
 # Hosts and accounts are picked from this many of the latest alerts, and from the last alert of every host.
 _RECENT_ALERTS = 20_000
 _QUARTER_HOUR = 900
-# The attacks come this long after the last real alert, when its host is no longer watched for context.
+# The attacks come this long after the last real alert, so that they are no part of what went before.
 _PAUSE_S = 3 * _QUARTER_HOUR
 
 
@@ -45,8 +44,10 @@ class DrillResult(Struct, frozen=True, kw_only=True):
     reasons: tuple[str, ...]
     # The first of those alerts.
     shown: RedactedAlert
-    # The ids of the suppress rules that hid any of the attack's alerts.
-    hiding_rules: tuple[str, ...]
+    # The names of the attack's findings that each site rule excuses, by the rule's id.
+    excused: dict[str, tuple[str, ...]]
+    # The names of those that still call for a person.
+    standing: tuple[str, ...]
     # The site has sent no alerts of this platform, so the attack was played on a made-up host.
     invented_host: bool
 
@@ -76,15 +77,10 @@ def drill_state(config: Config, state: Path, extra_rules: Sequence[SiteRule] = (
             target = targets.of(attack)
             with copy.transaction(keep=False):
                 pipeline = Pipeline(config, copy, site, scorer, keeps_raw=False, counts=False)
-                lines = [_on_host(site, line, target.host) for line in alerts_of(attack, target, start)]
+                lines = [on_host(site.parser.parse(line), target.host) for line in alerts_of(attack, target, start)]
                 decisions = pipeline.process(lines).decisions
-            results.append(_result(config, attack, target, decisions, _hiding_rules(site, extra_rules, decisions)))
+            results.append(_result(config, attack, target, decisions, _excused(site, extra_rules, decisions)))
         return results
-
-
-def _on_host(site: Site, line: bytes, host: Host) -> bytes:
-    """The baseline knows a host by the way its logs arrive: by agent, syslog or relay. So it is set after parsing."""
-    return json.encode({PARSED: structs.replace(site.parser.parse(line), host=host)})
 
 
 def _site_time(store: Store) -> float:
@@ -100,28 +96,32 @@ def _within_schedule(start: float, rules: Sequence[SiteRule]) -> float:
     return next((moment for moment in week if any(each.covers(moment) for each in schedules)), start)
 
 
-def _hiding_rules(site: Site, tried: Sequence[SiteRule], decisions: Sequence[Decision]) -> tuple[str, ...]:
-    """A reason names only the first rule that covers an alert, and a rule that is being tried out may come after it."""
-    ids: list[str] = []
+def _excused(site: Site, tried: Sequence[SiteRule], decisions: Sequence[Decision]) -> dict[str, tuple[str, ...]]:
+    """A finding holds only its first excuse, and a rule that is being tried out may come after that."""
+    found: dict[str, list[str]] = defaultdict(list)
     for decision in decisions:
-        reason, first = read_reason(decision.reason)
-        if reason is Reason.SUPPRESS_RULE:
-            enriched = site.knowledge.enrich(decision.alert)
-            ids += [first, *(rule.id for rule in tried if rule.suppresses and rule.covers(enriched))]
-    return tuple(dict.fromkeys(ids))
+        enriched = site.knowledge.enrich(decision.alert)
+        covering = [rule for rule in tried if rule.suppresses and rule.covers(enriched)]
+        for finding in decision.findings:
+            given = finding.excuse.who if finding.excuse and finding.excuse.grantor is Grantor.RULE else ""
+            for rule_id in filter(None, (given, *(rule.id for rule in covering if rule_excuses(rule, finding)))):
+                found[rule_id].append(finding.name)
+    return {rule_id: tuple(dict.fromkeys(names)) for rule_id, names in found.items()}
 
 
 def _result(
-    config: Config, attack: Attack, target: Target, decisions: Sequence[Decision], hiding_rules: tuple[str, ...]
+    config: Config, attack: Attack, target: Target, decisions: Sequence[Decision], excused: dict[str, tuple[str, ...]]
 ) -> DrillResult:
     outcome = max(decision.outcome for decision in decisions)
     loudest = [decision for decision in decisions if decision.outcome == outcome]
+    findings = [finding for decision in decisions for finding in decision.findings]
     return DrillResult(
         name=attack.name,
         technique=attack.technique,
         outcome=outcome,
         reasons=tuple(dict.fromkeys(decision.reason for decision in loudest)),
         shown=disclose(loudest[0].alert, config.show_fields),
-        hiding_rules=hiding_rules,
+        excused=excused,
+        standing=tuple(dict.fromkeys(each.name for each in findings if each.weight >= Strength.SERIOUS)),
         invented_host=target.invented,
     )

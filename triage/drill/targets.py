@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from triage.drill.library import Attack, Platform, Target
 from triage.privacy.roles import shown_account
+from triage.scenarios.library import Attack, Platform, Target
 from triage.store import Store
 from wazuh_integration.alert import Alert, Host, HostKind
 
@@ -16,6 +16,7 @@ _GROUPS = {
     Platform.AWS: {"aws"},
     Platform.OFFICE_365: {"office365"},
     Platform.DICOM: {"dicom"},
+    Platform.FIREWALL: {"fortigate", "firewall", "paloalto", "cisco", "pfsense"},
 }
 _INVENTED_TENANTS = {Platform.AWS: "AWS 111122223333", Platform.OFFICE_365: "Microsoft 365 drill"}
 _INVENTED_ACCOUNT, _INVENTED_ADDRESS = "drill-user", "10.254.254.254"

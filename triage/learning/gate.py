@@ -9,7 +9,7 @@ from model.bundle import Bundle
 from model.scorer import Scorer
 from triage.config import Config
 from triage.incidents.labels import LabelledIncident, sample_of
-from triage.learning.guard_cases import lost_guard_cases
+from triage.learning.guard import lost_guard_cases
 from triage.learning.second_look import Verdicts, outcomes
 from triage.phrases import counted, some
 from triage.records import Outcome, Sample

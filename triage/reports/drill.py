@@ -50,6 +50,8 @@ def _line(result: DrillResult) -> str:
     why = ". ".join(map(plain_reason, result.reasons))
     if result.outcome == Outcome.SUPPRESS:
         why += f" (Wazuh's rule {shown.rule_id}: {shown.description.rstrip('.')})"
+    for rule, findings in result.excused.items():
+        why += f". The rule {rule} excuses these findings: {', '.join(findings)}"
     return f"{result.technique} {result.name}, on {where}. {why}"
 
 

@@ -1,1 +1,1 @@
-"""Invented alerts in Wazuh's shape, for the demo, the guard cases, benchmarks and tests."""
+"""The former name of `triage.scenarios`."""

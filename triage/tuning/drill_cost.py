@@ -34,15 +34,23 @@ def drill_costs(rules: Sequence[SiteRule], config: Config, store: Store) -> dict
 
 
 def _cost(rule: SiteRule, results: list[DrillResult]) -> str:
-    touched = [result for result in results if rule.id in result.hiding_rules]
+    touched = [result for result in results if rule.id in result.excused]
     attacks = counted(len(results), "synthetic attack")
     if not touched:
         return f"In the drill it hides none of {attacks}."
     silent = [f"{each.name} ({each.technique})" for each in touched if each.outcome is not Outcome.NOTIFY]
-    told = [f"{each.name} ({each.technique})" for each in touched if each.outcome is Outcome.NOTIFY]
-    sentences = [f"Warning: in the drill it hides alerts of {len(touched)} of {attacks}."]
+    told = [
+        f"{each.name} ({each.technique}), by {', '.join(each.standing)}"
+        for each in touched
+        if each.outcome is Outcome.NOTIFY
+    ]
+    findings = list(dict.fromkeys(name for each in touched for name in each.excused[rule.id]))
+    sentences = [
+        f"Warning: in the drill it hides alerts of {len(touched)} of {attacks}.",
+        f"It excuses these findings: {some(findings, most=10)}.",
+    ]
     if silent:
         sentences.append(f"Nobody would be notified of: {some(silent)}.")
     if told:
-        sentences.append(f"Other alerts would still notify of: {some(told)}.")
+        sentences.append(f"Findings that it does not excuse would still notify of: {'; '.join(told[:5])}.")
     return " ".join(sentences)

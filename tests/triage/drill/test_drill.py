@@ -10,9 +10,9 @@ from rules.suppression import RuleText, compile_rule
 from tests.slack_stand_in import text_of
 from tests.support import T0, WEB, Bench, cli, novel, pc
 from triage.drill import play, run_drill
-from triage.drill.library import Platform, Target, alerts_of, attacks
 from triage.records import Outcome
 from triage.reports import drill as weekly
+from triage.scenarios.library import Platform, Target, alerts_of, attacks
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised
 from wazuh_integration.alert import Host
@@ -92,8 +92,8 @@ def test_a_rule_that_is_tried_out_is_tested_within_its_schedule(bench, only):
     bench.one(alerts.sudo("deploy", "/bin/ls"))
     text = RuleText("draft", "suppress", {"rule_id": "5402"}, owner="o", reason="r", expires="2099-01-01")
     rule = compile_rule(structs.replace(text, schedule=ScheduleText(("thu",), "22:00", "23:00", "UTC")))
-    assert run_drill(bench.config, bench.store, [rule])[0].hiding_rules == ("draft",)
-    assert run_drill(bench.config, bench.store)[0].hiding_rules == ()
+    assert run_drill(bench.config, bench.store, [rule])[0].excused.keys() == {"draft"}
+    assert run_drill(bench.config, bench.store)[0].excused == {}
 
 
 def test_the_digest_carries_it_weekly_and_the_other_jobs_do_not_wait(posting, slack, only, monkeypatch):

@@ -15,7 +15,7 @@ from tests.triage.learning.networks import network, take_up_model, wary_site
 from triage.incidents.actions import Actor, act_on_alert
 from triage.incidents.labels import labelled_incidents
 from triage.learning import retraining
-from triage.learning.guard_cases import lost_guard_cases
+from triage.learning.guard import lost_guard_cases
 from triage.learning.registry import bundle_in_force, signed
 from triage.learning.second_look import Verdicts, case_of, outcomes
 from triage.records import Outcome
@@ -108,7 +108,7 @@ def test_the_guard_cases_catch_a_model_that_is_blind_to_a_cleared_habit(tmp_path
 
     monkeypatch.setattr(candidate.site_model, "refine", deaf_where_it_has_verdicts)
     lost = lost_guard_cases(site.config, key, base, candidate, cleared)
-    assert "download and run on pc-0" in lost and not any("guard-host" in case for case in lost)
+    assert "A script is downloaded and run as root on pc-0" in lost and not any("guard-host" in case for case in lost)
 
 
 def inventory(command="/usr/bin/find /srv -name report"):

@@ -1,10 +1,12 @@
-# The kinds of log that the drill's attacks appear in. Each has the alert that Wazuh writes for it, and the stock
+# The kinds of log that the attacks appear in. Each has the alert that Wazuh writes for it, and the stock
 # rules that the attacks trip. `$name` is filled from an attack's `with`, from `defaults`, or from the site:
-# $host, $account, $inside (one of the site's addresses), $time, $syslog_time and $number.
+# $host, $account, $inside (one of the site's addresses), $outside, $time, $syslog_time and $number.
+# An alert with an `image` also has its process's $pid, $guid and $sha256, and one that starts it has the parent's.
 # Windows values are written plainly here. They get the engine's doubled backslashes when they are played.
 
 sysmon_process:
   groups: [sysmon, sysmon_eid1_detections, windows]
+  starts_process: true
   defaults: {image: 'C:\Windows\System32\cmd.exe', original: Cmd.Exe, parent: 'C:\Windows\System32\cmd.exe'}
   alert:
     location: EventChannel
@@ -13,10 +15,13 @@ sysmon_process:
       win:
         system: {providerName: Microsoft-Windows-Sysmon, eventID: "1", channel: Microsoft-Windows-Sysmon/Operational,
                  systemTime: $time, eventRecordID: $number, computer: $host, severityValue: INFORMATION}
-        eventdata: {processId: $number, image: $image, originalFileName: $original, commandLine: $command,
+        eventdata: {processGuid: $guid, processId: $pid, image: $image, originalFileName: $original, commandLine: $command,
                     currentDirectory: 'C:\Windows\system32\', user: '$host\$account', integrityLevel: High,
-                    parentImage: $parent}
+                    hashes: SHA256=$sha256, parentProcessGuid: $parent_guid, parentProcessId: $parent_pid,
+                    parentImage: $parent, parentCommandLine: $parent_line}
   rules:
+    # Level 0 in the stock rules. Many sites raise it, to see every process.
+    "61603": {level: 3, description: "Sysmon - Event 1: Process creation"}
     "92000": {level: 4, description: Scripting interpreter spawned a new process,
               techniques: [T1059.005], tactics: [Execution]}
     "92004": {level: 4, description: Powershell process spawned Windows command shell instance,
@@ -27,6 +32,20 @@ sysmon_process:
               techniques: [T1087, T1059.003], tactics: [Discovery, Execution]}
     "92052": {level: 4, description: Windows command prompt started by an abnormal process,
               techniques: [T1059.003], tactics: [Execution]}
+
+sysmon_file:
+  groups: [sysmon, sysmon_eid11_detections, windows]
+  alert:
+    location: EventChannel
+    decoder: {name: windows_eventchannel}
+    data:
+      win:
+        system: {providerName: Microsoft-Windows-Sysmon, eventID: "11", channel: Microsoft-Windows-Sysmon/Operational,
+                 systemTime: $time, eventRecordID: $number, computer: $host, severityValue: INFORMATION}
+        eventdata: {processGuid: $guid, processId: $pid, image: $image, targetFilename: $path, user: '$host\$account'}
+  rules:
+    "92213": {level: 15, description: Executable file dropped in folder commonly used by malware,
+              techniques: [T1105], tactics: [Command and Control]}
 
 sysmon_registry:
   groups: [sysmon, sysmon_eid13_detections, windows]
@@ -57,6 +76,19 @@ windows_service:
   rules:
     "61138": {level: 5, description: New Windows Service Created,
               techniques: [T1543.003], tactics: [Persistence, Privilege Escalation]}
+
+windows_service_change:
+  groups: [windows, windows_system, policy_changed]
+  alert:
+    location: EventChannel
+    decoder: {name: windows_eventchannel}
+    data:
+      win:
+        system: {providerName: Service Control Manager, eventID: "7040", channel: System, systemTime: $time,
+                 eventRecordID: $number, computer: $host, severityValue: INFORMATION}
+        eventdata: {param1: $title, param2: auto start, param3: disabled, param4: $service}
+  rules:
+    "61104": {level: 3, description: Service startup type was changed}
 
 windows_task:
   groups: [windows, windows_security, ipsec]
@@ -106,6 +138,8 @@ windows_logon:
   rules:
     "60106": {level: 3, description: Windows Logon Success,
               techniques: [T1078], tactics: [Defense Evasion, Persistence, Privilege Escalation, Initial Access]}
+    "92657": {level: 6, description: "Successful remote logon, possible pass-the-hash attack",
+              techniques: [T1550.002, T1021.001], tactics: [Defense Evasion, Lateral Movement]}
 
 windows_failed_logon:
   groups: [windows, windows_security, authentication_failed]
@@ -147,6 +181,18 @@ sudo:
     "5402": {level: 3, description: Successful sudo to ROOT executed.,
              techniques: [T1548.003], tactics: [Privilege Escalation, Defense Evasion]}
 
+su:
+  groups: [syslog, su, authentication_success]
+  alert:
+    location: /var/log/auth.log
+    predecoder: {program_name: su, timestamp: $syslog_time, hostname: $host}
+    decoder: {parent: su, name: su}
+    full_log: "$syslog_time $host su[$number]: + /dev/pts/1 $user:$account"
+    data: {srcuser: $user, dstuser: $account}
+  rules:
+    "5304": {level: 3, description: User successfully changed UID.,
+             techniques: [T1078], tactics: [Defense Evasion, Persistence, Privilege Escalation, Initial Access]}
+
 ssh:
   groups: [syslog, sshd]
   alert:
@@ -176,7 +222,7 @@ file_integrity:
 
 web_access:
   groups: [web]
-  defaults: {source: 203.0.113.77, status: "200"}
+  defaults: {source: $outside, status: "200"}
   alert:
     location: /var/log/nginx/access.log
     decoder: {name: web-accesslog}
@@ -186,8 +232,29 @@ web_access:
     "31101": {level: 5, description: Web server 400 error code., groups: [accesslog, attack]}
     "31106": {level: 6, description: A web attack returned code 200 (success)., groups: [accesslog, attack],
               techniques: [T1190], tactics: [Initial Access]}
+    "31151": {level: 10, description: Multiple web server 400 error codes from same source ip.,
+              groups: [accesslog, web_scan, recon], techniques: [T1595.002], tactics: [Reconnaissance]}
     "31514": {level: 6, description: Simple shell.php command execution., groups: [appsec, attack],
               techniques: [T1505.003, T1203], tactics: [Persistence, Execution]}
+
+suricata:
+  groups: [ids, suricata]
+  alert:
+    location: /var/log/suricata/eve.json
+    decoder: {name: json}
+    data: {event_type: alert, src_ip: $outside, src_port: $number, dest_ip: $inside, dest_port: "443", proto: TCP,
+           alert: {action: allowed, signature: $signature, severity: "2"}}
+  rules:
+    "86601": {level: 3, description: "Suricata: Alert - $signature"}
+
+fortigate:
+  groups: [fortigate, syslog]
+  alert:
+    location: /var/log/fortigate.log
+    decoder: {name: fortigate-firewall-v6}
+    data: {devname: $host, srcip: $outside, dstip: $inside, dstport: $n, action: detected, attack: $attack, severity: high}
+  rules:
+    "81628": {level: 11, description: Fortigate attack detected., groups: [attack]}
 
 cloudtrail:
   groups: [amazon, aws, aws_cloudtrail]
@@ -227,6 +294,8 @@ dicom:
       srcip: $source
       dicom: {event: $event, outcome: $outcome, action: $action}
   rules:
+    "119002": {level: 10, description: "DICOM audit: configuration changed",
+               groups: [dicom_config_changed, config_changed]}
     "119004": {level: 5, description: "DICOM audit: data exported", groups: [dicom_export]}
     "119005": {level: 5, description: "DICOM audit: study deleted", groups: [dicom_deletion]}
     "119006": {level: 5, description: "DICOM audit: user authentication failed", groups: [authentication_failed]}
