@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
@@ -29,3 +30,13 @@ def open_page(page, *options):
             check=True,
             timeout=120,
         ).stdout
+
+
+@contextmanager
+def driven_browser():
+    """The same Chromium under Playwright. It can reach nothing but 127.0.0.1."""
+    from playwright.sync_api import sync_playwright
+
+    options = [*_OFFLINE[:-1], f"{_OFFLINE[-1]}, EXCLUDE 127.0.0.1", "--disable-gpu", "--no-proxy-server"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
+        yield browser

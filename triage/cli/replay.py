@@ -1,28 +1,24 @@
-"""Commands that run saved or synthetic alerts. They need neither Wazuh nor Slack."""
+"""The command that runs saved alerts. It needs neither Wazuh nor Slack."""
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import click
 import msgspec
 
-from foundation.history import DAY
 from model.scorer import Scorer
 from slack_bot.cards import Cards
-from slack_bot.terminal import as_sent, as_text
+from slack_bot.terminal import as_sent
 from triage.cli.options import (
     PATH,
     model_option,
-    offline_scorer,
     optional_config,
     progress,
     refuse_to_overwrite,
-    say,
     site_config,
     site_files,
 )
@@ -37,29 +33,25 @@ from triage.records import Decision, Incident
 from triage.store import Store, scratch_store
 from triage.store.marks import LAST_SEQ
 from triage.store.private_copy import forget_incidents, private_copy
-from triage.synthetic.hospital import DAYS, INVENTORY, START, hospital_stream
 from triage.upgrade import upgrade
 from wazuh_integration.parser import NotAnAlert
 from wazuh_integration.sources.files import read_lines
 
-_DEMO_CARDS = 12
-_FIRST_WEEK_ENDS = START + 7 * DAY
 
-
-class _Replay:
+class Replay:
     """Decides alerts into a store that is thrown away, and counts only those."""
 
     def __init__(self, config: Config, store: Store, scorer: Scorer) -> None:
-        self._config, self._store, self._scorer, self._site = config, store, scorer, Site(config)
+        self._config, self._store, self._scorer, self.site = config, store, scorer, Site(config)
         self._seq_before = LAST_SEQ.read(store)
         self._causes: Counter[str] = Counter()
         self._notified: set[int | None] = set()
         self._seconds = 0.0
-        self.cards = Cards(config, store, self._site)
+        self.cards = Cards(config, store, self.site)
 
     def run(self, lines: Iterable[bytes], keeps_raw: bool) -> Iterator[Batch]:
         began = time.perf_counter()
-        parts = self._config, self._store, self._site, self._scorer
+        parts = self._config, self._store, self.site, self._scorer
         runner = Runner(lambda: Pipeline(*parts, keeps_raw=keeps_raw))
         for number, some in enumerate(batches(progress(lines))):
             if self._seq_before and not number:
@@ -74,7 +66,7 @@ class _Replay:
         """Alerts that the state already holds must not pass for repeats of the cards that they opened themselves."""
         for line in first_lines:
             with suppress(NotAnAlert):
-                forget_incidents(self._store, since=self._site.parser.parse(line).time)
+                forget_incidents(self._store, since=self.site.parser.parse(line).time)
                 return
 
     def incidents(self) -> Iterator[Incident]:
@@ -93,7 +85,7 @@ class _Replay:
             *(f"  {count:,} rejected: {cause}" for cause, count in self._causes.most_common(10)),
         ]
         if self._config.sigma:
-            library = self._site.sigma.library
+            library = self.site.sigma.library
             summary += [f"Sigma rules: {library.summary}", *(f"  {fault}" for fault in library.faults[:10])]
         click.echo("\n".join(summary), err=to_stderr)
         if self._causes and not decided:
@@ -160,7 +152,7 @@ def replay(
             bundle = bundle_in_force(config, store)
         else:
             bundle = bundle_at(model or optional_path(config.model))
-        replayed = _Replay(config, store, Scorer(bundle, config.device))
+        replayed = Replay(config, store, Scorer(bundle, config.device))
         _write_decisions(replayed.run(read_lines(files), bool(report or cards)), decisions)
         replayed.summarise(to_stderr=Path("-") in (decisions, cards))
         if cards:
@@ -170,55 +162,4 @@ def replay(
             replayed.write_report(report)
 
 
-@click.command()
-@click.argument("files", nargs=-1, type=PATH)
-@optional_config
-@click.option("--all", "show_all", is_flag=True, help="Print every card with its thread, and listed incidents too.")
-@click.option("--seed", default=0, help="For the synthetic stream.")
-@click.option("--report", type=PATH, help="Also write an HTML report.")
-def demo(files: tuple[Path, ...], config_file: Path | None, show_all: bool, seed: int, report: Path | None) -> None:
-    """Print the cards for a synthetic hospital or, given FILES, for your own alerts."""
-    config, scorer = offline_scorer(config_file)
-    refuse_to_overwrite([report], [*files, *site_files(config_file, config)])
-    with scratch_store() as store, TemporaryDirectory() as folder:
-        stream = [] if files else list(hospital_stream(seed))
-        if not files:
-            say(f"This data is synthetic: {DAYS} days of an invented hospital. It says nothing about accuracy.\n")
-            Path(folder, "assets.csv").write_text(INVENTORY)
-            config = msgspec.structs.replace(config, assets=str(Path(folder, "assets.csv")))
-        replayed = _Replay(config, store, scorer)
-        lines = read_lines(files) if files else (raised.line for raised in stream)
-        numbers = [decision.incident for batch in replayed.run(lines, keeps_raw=True) for decision in batch.decisions]
-        replayed.summarise()
-        incidents = list(replayed.incidents())
-        carded = [incident for incident in incidents if not incident.listed]
-        if show_all:
-            shown, which = incidents, "all"
-        elif files:
-            shown = sorted(carded, key=lambda incident: (-incident.priority, -incident.first))[:_DEMO_CARDS]
-            which = "the most urgent cards. `--all` shows all"
-        else:
-            shown = [incident for incident in carded if incident.first >= _FIRST_WEEK_ENDS]
-            which = "the cards after the first week. `--all` shows all"
-        for incident in sorted(shown, key=lambda incident: incident.id):
-            say(f"\n{as_text(replayed.cards.draw(incident), thread=show_all)}")
-        say(f"\nShown: {len(shown)} of {counted(len(incidents), 'incident')}, {which}.")
-        if not files:
-            _say_how_it_went(carded, [raised.attack for raised in stream], numbers)
-        if report:
-            replayed.write_report(report, synthetic=not files)
-
-
-def _say_how_it_went(carded: Sequence[Incident], attacks: Sequence[str], numbers: Sequence[int | None]) -> None:
-    """For each synthetic alert, `attacks` has the attack that it is part of and `numbers` its incident, if any."""
-    by_day = Counter(int((incident.first - START) // DAY) for incident in carded)
-    say(f"Cards on each day, as the site's routine is learnt: {', '.join(str(by_day[day]) for day in range(DAYS))}")
-    planted, with_card = Counter(filter(None, attacks)), {incident.id for incident in carded}
-    found = {attack for attack, number in zip(attacks, numbers, strict=True) if attack and number in with_card}
-    say(
-        f"Planted attacks that reached a card: {len(found)} of {len(planted)} "
-        f"({planted.total() / len(attacks):.1%} of the synthetic alerts)."
-    )
-
-
-COMMANDS: list[click.Command] = [demo, replay]
+COMMANDS: list[click.Command] = [replay]

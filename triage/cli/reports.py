@@ -1,13 +1,17 @@
 """Commands that report to the security lead."""
 
+import sys
+import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 import click
 import msgspec
 
-from triage.cli.options import PATH, config_option, refuse_to_overwrite, say, site_files
+from triage.cli.options import PATH, config_option, progress, refuse_to_overwrite, say, site_files
 from triage.config import load_config
 from triage.drill import drill_state
 from triage.engine.site import Site
@@ -20,7 +24,7 @@ from triage.reports.periods import choose_period, last_days
 from triage.store.state import existing_store
 
 
-def _period_options(command: Callable[..., None]) -> Callable[..., None]:
+def period_options(command: Callable[..., None]) -> Callable[..., None]:
     days = click.FloatRange(0, 1e5, min_open=True)
     for option in (
         click.option("--days", default=30, type=days, help="The length of the period, without --from."),
@@ -31,6 +35,27 @@ def _period_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+@contextmanager
+def _working(what: str) -> Iterator[None]:
+    """On a terminal, it counts the seconds of work that takes more than one."""
+    done = threading.Event()
+
+    def count() -> None:
+        seconds = 0
+        while not done.wait(1):
+            seconds += 1
+            click.echo(f"\r{what}… {seconds} s", nl=False, err=True)
+        click.echo("\r\x1b[K" if seconds else "", nl=False, err=True)
+
+    with ThreadPoolExecutor(1) as counter:
+        if sys.stderr.isatty():
+            counter.submit(count)
+        try:
+            yield
+        finally:
+            done.set()
+
+
 def _print(title: str, items: Iterable[Item]) -> None:
     # An item that starts with a bullet continues the list of the one before.
     say("\n\n".join([title, *(item.text for item in items)]).replace("\n\n• ", "\n• ") + "\n")
@@ -39,7 +64,7 @@ def _print(title: str, items: Iterable[Item]) -> None:
 @click.command()
 @config_option
 @click.option("--out", type=PATH, default=Path("report.html"))
-@_period_options
+@period_options
 def report(config_file: Path, out: Path, first: str | None, last: str | None, days: float) -> None:
     """Write one self-contained HTML page about a period, compared with the period before."""
     from triage.reports.html import render_report
@@ -47,17 +72,18 @@ def report(config_file: Path, out: Path, first: str | None, last: str | None, da
     config = load_config(config_file)
     period = choose_period(first, last, days, config.zone, time.time())
     refuse_to_overwrite([out], site_files(config_file, config))
-    out.write_text(render_report(config, existing_store(config), period), "utf-8")
+    with _working("Working out the report"):
+        out.write_text(render_report(config, existing_store(config), period), "utf-8")
     say(f"Wrote {out}.")
 
 
 @click.command()
 @config_option
-@_period_options
+@period_options
 @click.option("--csv", "out", type=PATH, help="Write every group to this file, for a spreadsheet.")
 @click.option("--most", default=40, type=click.IntRange(1), help="How many groups to print.")
 def hidden(config_file: Path, first: str | None, last: str | None, days: float, out: Path | None, most: int) -> None:
-    """Show what was suppressed, by pattern, host, level and reason, the gravest first."""
+    """Show what was suppressed, by kind of alert, host and reason, the gravest first."""
     config = load_config(config_file)
     period = choose_period(first, last, days, config.zone, time.time())
     refuse_to_overwrite([out], site_files(config_file, config))
@@ -65,12 +91,14 @@ def hidden(config_file: Path, first: str | None, last: str | None, days: float, 
     if out:
         # Without the byte order mark, Excel does not read the file as UTF-8.
         with click.open_file(str(out), "w", "utf-8" if out == Path("-") else "utf-8-sig") as text:
-            write_csv(found.rows(), text, config.zone)
+            write_csv(found.rows(progress(found.groups())), text, config.zone)
         click.echo(f"{found.summary()}.", err=out == Path("-"))
         return
-    say("\n".join([f"{found.summary()}.", *(one_line(row.line()) for row in found.rows(most))]))
-    if len(found.groups) > most:
-        say(f"There are {len(found.groups) - most:,} more groups. `--csv FILE` writes them all.")
+    with _working("Counting"):
+        gravest = found.gravest(most)
+    say("\n".join([f"{found.summary()}.", *(one_line(row.line()) for row in found.rows(gravest.groups))]))
+    if gravest.group_count > most:
+        say(f"There are {gravest.group_count - most:,} more groups. `--csv FILE` writes them all.")
 
 
 @click.command()
@@ -79,7 +107,9 @@ def digest(config_file: Path) -> None:
     """Print the digest of the last 24 hours. Posts nothing."""
     config = load_config(config_file)
     period = last_days(1, time.time())
-    for message in Digest(config, existing_store(config), Site(config), period.start, period.end).messages():
+    with _working("Working out the digest"):
+        messages = Digest(config, existing_store(config), Site(config), period.start, period.end).messages()
+    for message in messages:
         _print(message.title, message.items)
 
 
@@ -92,7 +122,8 @@ def drill(config_file: Path, as_json: bool) -> None:
     Nothing is executed, posted or changed.
     """
     config = load_config(config_file)
-    results = drill_state(config, config.state)
+    with _working("Playing the drill"):
+        results = drill_state(config, config.state)
     if not as_json:
         _print(f"{drill_summary(results)}.", drill_sections(results))
         return
@@ -102,6 +133,7 @@ def drill(config_file: Path, as_json: bool) -> None:
             "technique": result.technique,
             "outcome": result.outcome.name.lower(),
             "reasons": result.reasons,
+            "excused": result.excused,
             "host": result.shown.host,
             "account": result.shown.account,
             "invented_host": result.invented_host,

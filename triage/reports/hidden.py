@@ -3,7 +3,10 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from typing import IO
+from functools import lru_cache
+from heapq import nsmallest
+from types import SimpleNamespace
+from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
 from msgspec import Struct, structs
@@ -13,13 +16,15 @@ from triage.messages import Message
 from triage.phrases import counted, moment
 from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.summary import deciding_detail
-from triage.reasons import Reason, plain_reason, read_reason
+from triage.reasons import Reason, plain_reason
 from triage.reports.pages import pages, section
 from triage.reports.periods import choose_period, describe, last_days
 from triage.store import Store
+from triage.store.sorting import sorted_on_disk
 from triage.store.statistics import Period, Suppressed
 
 _MOST_IN_SLACK = 10
+_UNJUDGED = (Reason.POSTURE.code, Reason.OWN_EVENT.code)
 _COLUMNS = (
     "level",
     "rule_id",
@@ -57,22 +62,38 @@ class HiddenRow(Struct, frozen=True, kw_only=True):
         )
 
 
+class Gravest(NamedTuple):
+    groups: list[Suppressed]
+    # These count all groups, and not only the gravest.
+    alerts: int
+    group_count: int
+
+
 class Hidden:
-    def __init__(self, config: Config, store: Store, period: Period) -> None:
-        self._config, self._store, self._period = config, store, period
-        self.groups = sorted(store.statistics.during(period).suppressed(), key=_gravity)
+    """There may be nearly as many groups as alerts, so they are never all held in memory."""
+
+    def __init__(self, config: Config, store: Store, period: Period, reason: str = "") -> None:
+        self._config, self._store, self._period, self._reason = config, store, period, reason
+        # So far, while the groups are being read.
+        self._alerts = self._group_count = 0
+
+    def groups(self) -> Iterator[Suppressed]:
+        """Whole alerts are packed in runs, so they come in the order of their latest alerts' arrival."""
+        self._alerts = self._group_count = 0
+        for group in self._store.statistics.during(self._period).suppressed(self._reason):
+            self._alerts, self._group_count = self._alerts + group.alerts, self._group_count + 1
+            yield group
+
+    def gravest(self, most: int) -> Gravest:
+        groups = nsmallest(most, self.groups(), key=_gravity)
+        return Gravest(groups, self._alerts, self._group_count)
 
     def summary(self) -> str:
-        alerts, when = sum(group.alerts for group in self.groups), describe(self._period, self._config.zone)
-        return f"Suppressed in {when}: {counted(alerts, 'alert')} in {counted(len(self.groups), 'group')}"
+        """Once the groups have been read."""
+        when = describe(self._period, self._config.zone)
+        return f"Suppressed in {when}: {counted(self._alerts, 'alert')} in {counted(self._group_count, 'group')}"
 
-    def rows(self, most: int | None = None) -> list[HiddenRow]:
-        """The gravest first."""
-        # Raw alerts are compressed in runs, so they are read in the order of their arrival.
-        rows = self._rows(sorted(self.groups[:most], key=lambda group: group.latest_seq))
-        return sorted(rows, key=lambda row: _gravity(row.group))
-
-    def _rows(self, groups: Iterable[Suppressed]) -> Iterator[HiddenRow]:
+    def rows(self, groups: Iterable[Suppressed]) -> Iterator[HiddenRow]:
         for group in groups:
             if decision := self._store.alerts.get(group.latest_seq):
                 shown = self._store.alerts.shown(decision, self._config.show_fields)
@@ -82,36 +103,40 @@ class Hidden:
                 yield HiddenRow(group=group, shown=shown, pattern=decision.pattern, core=decision.circumstances.core)
 
 
-def _gravity(group: Suppressed) -> tuple[float, ...]:
-    """By level, then score, then the rarest. Vulnerability results have high levels but are no activity: last."""
-    unjudged = read_reason(group.reason)[0] in (Reason.POSTURE, Reason.OWN_EVENT)
-    return unjudged, -group.rule.level, -round(group.top_score, 2), group.alerts, -group.latest_seq
+def _gravity(group: Suppressed) -> tuple[bool, int, float, int, int]:
+    """By level, then score, then the rarest. Vulnerability results have high levels but are no attacks: last."""
+    return group.reason in _UNJUDGED, -group.rule.level, -round(group.top_score, 2), group.alerts, -group.latest_seq
 
 
 def write_csv(rows: Iterable[HiddenRow], out: IO[str], zone: ZoneInfo) -> None:
-    writer = csv.writer(out)
-    writer.writerow(_COLUMNS)
-    for row in rows:
-        group, shown = row.group, row.shown
-        cells = (
-            shown.level,
-            shown.rule_id,
-            shown.description,
-            shown.host,
-            "yes" if row.core else "no",
-            group.reason,
-            plain_reason(group.reason),
-            group.alerts,
-            moment(group.first, zone),
-            moment(group.last, zone),
-            f"{group.top_score:.2f}",
-            row.pattern,
-            shown.id,
-            deciding_detail(shown),
-        )
-        writer.writerow(_as_text(str(cell)) for cell in cells)
+    """The gravest first."""
+    # A writer's `writerow` returns what the file's `write` does, which here is the line itself.
+    line = csv.writer(SimpleNamespace(write=str)).writerow
+    out.write(line(_COLUMNS))
+    out.writelines(sorted_on_disk(((_gravity(row.group), line(_cells(row, zone))) for row in rows), key_length=5))
 
 
+def _cells(row: HiddenRow, zone: ZoneInfo) -> tuple[object, ...]:
+    group, shown = row.group, row.shown
+    return (
+        shown.level,
+        _as_text(shown.rule_id),
+        _as_text(shown.description),
+        _as_text(shown.host),
+        "yes" if row.core else "no",
+        _as_text(group.reason),
+        _as_text(plain_reason(group.reason)),
+        group.alerts,
+        moment(group.first, zone),
+        moment(group.last, zone),
+        f"{group.top_score:.2f}",
+        row.pattern,
+        _as_text(shown.id),
+        _as_text(deciding_detail(shown)),
+    )
+
+
+@lru_cache(maxsize=8192)
 def _as_text(cell: str) -> str:
     """An apostrophe makes a spreadsheet take what follows for text."""
     return _FORMULA.sub(r"\1'", _CONTROL.sub(" ", cell).strip())
@@ -126,6 +151,6 @@ def hidden_message(config: Config, store: Store, words: str, now: float) -> Mess
         first, _, last = words.removeprefix("from ").partition(" to ")
         period = choose_period(first, last or first, 1, config.zone, now)
     hidden = Hidden(config, store, period)
-    lines = [row.line() for row in hidden.rows(_MOST_IN_SLACK)]
+    lines = [row.line() for row in hidden.rows(hidden.gravest(_MOST_IN_SLACK).groups)]
     heading = "The gravest first. `wazuh-triage hidden --csv FILE` writes them all."
     return next(iter(pages(hidden.summary(), section(heading, lines))), Message(hidden.summary()))

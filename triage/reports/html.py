@@ -1,4 +1,4 @@
-"""One self-contained HTML page about a period, compared with the period before."""
+"""The report on a period, compared with the period before: as a file, and as a page of the console."""
 
 import time
 from collections import Counter
@@ -29,6 +29,23 @@ from triage.summaries.text import inert
 _MOST_CARDS, _MOST_LISTED, _MOST_AT_RISK = 20, 10, 8
 _MOST_HIDDEN, _MOST_NOISE, _MOST_REASONS = 15, 10, 15
 _WAITS = {"5 minutes": 300, "30 minutes": 1800, "4 hours": 4 * HOUR, "a day": DAY}
+_PAGE = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>wazuh-triage report</title>
+<style>
+body {{ font: 15px/1.45 system-ui, sans-serif; color: #1d2733; background: #fff; max-width: 960px; margin: 2em auto; }}
+body > .report {{ padding: 0 1em; }}
+{style}</style>
+</head>
+<body>
+{body}
+</body>
+</html>
+"""
 
 
 class _Figures:
@@ -50,7 +67,18 @@ class _Figures:
         self.miss_rate = miss_rate(store, period) if period.is_bounded else None
 
 
+def report_style() -> str:
+    return Path(__file__).with_name("report.css").read_text("utf-8")
+
+
 def render_report(
+    config: Config, store: Store, period: Period | None = None, *, synthetic: bool = False, now: float | None = None
+) -> str:
+    """As a file of its own."""
+    return _PAGE.format(style=report_style(), body=report_body(config, store, period, synthetic=synthetic, now=now))
+
+
+def report_body(
     config: Config, store: Store, period: Period | None = None, *, synthetic: bool = False, now: float | None = None
 ) -> str:
     """Without a period, it covers all that the store holds."""
@@ -58,6 +86,7 @@ def render_report(
     figures = _Figures(store, period, now)
     before = _Figures(store, period.before(), now) if period.is_bounded else None
     counts, hidden = figures.counts, Hidden(config, store, period)
+    gravest = hidden.gravest(_MOST_HIDDEN)
     span, other_cards = counts.span(), [case for case in figures.cards if not case.threat]
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
@@ -91,8 +120,8 @@ def render_report(
         listed=figures.listed[:_MOST_LISTED],
         hosts=most_at_risk(figures.cases, lambda incident: incident.hosts.values())[:_MOST_AT_RISK],
         accounts=most_at_risk(figures.cases, lambda incident: incident.accounts)[:_MOST_AT_RISK],
-        hidden=hidden.rows(_MOST_HIDDEN),
-        hidden_groups=len(hidden.groups),
+        hidden=list(hidden.rows(gravest.groups)),
+        hidden_groups=gravest.group_count,
         noise=list(_noise(config, store, counts)),
         waits=_WAITS,
         thresholds=_thresholds(store, counts),

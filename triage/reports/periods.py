@@ -7,6 +7,8 @@ from foundation.errors import InputError
 from foundation.history import DAY
 from rules.schedule import end_of, parse_date
 from triage.phrases import counted
+from triage.store import Store
+from triage.store.marks import LAST_SEQ
 from triage.store.statistics import Period
 
 _DAYS_AGO = {"today": 0, "yesterday": 1}
@@ -32,6 +34,13 @@ def choose_period(first: str | None, last: str | None, days: float, zone: ZoneIn
     if first_day > last_day:
         raise InputError(f"The period would start on {first_day}, after its end on {last_day}. Check both dates.")
     return Period(end_of(first_day - timedelta(days=1), zone), end_of(last_day, zone))
+
+
+def last_dates(store: Store, days: int, zone: ZoneInfo, now: float) -> tuple[date, date]:
+    """The first and last of so many days. They end with the latest alert, so a state that lies idle shows its own."""
+    latest = store.alerts.get(LAST_SEQ.read(store))
+    last = datetime.fromtimestamp(min(max(latest.alert.time, 0), now) if latest else now, zone).date()
+    return last - timedelta(days=days - 1), last
 
 
 def describe(period: Period, zone: ZoneInfo) -> str:

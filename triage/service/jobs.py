@@ -11,6 +11,7 @@ from pathlib import Path
 from foundation.clocks import Jumps, has_passed
 from foundation.history import DAY, HOUR
 from slack_bot.delivery.reminders import remind
+from triage.audit.hidden_totals import record_hidden_totals
 from triage.config import Config
 from triage.engine.site import Change, Site
 from triage.messages import Item, Message
@@ -71,6 +72,7 @@ class PeriodicJobs:
             self._page: 10,
             partial(follow_up, config, store): min(config.ask.wait_minutes * 6, 10),
             self._note_alive: 60,
+            partial(record_hidden_totals, config, store): 60,
             self._retrain: 60,
             self._damage_check.run: 60,
         }

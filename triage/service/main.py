@@ -11,9 +11,12 @@ from slack_bot.cards import Cards
 from slack_bot.client import Slack
 from slack_bot.delivery.worker import Delivery
 from slack_bot.handlers.dispatch import Handlers
+from slack_bot.handlers.roles import Roles
 from slack_bot.listener import Listener
 from slack_bot.terminal import Terminal
 from triage.config import Config, Secrets
+from triage.console.parts import Parts
+from triage.console.service import ServiceConsole
 from triage.engine.batch import Batch
 from triage.engine.site import Site
 from triage.service.health import Health
@@ -66,6 +69,10 @@ class Service:
             self._workers["listener"] = listener.run
             health.watch(lambda: [listener.problem])
         self._workers |= response_workers(config, secrets, store, health, slack)
+        roles = Roles(config.slack, slack) if slack else None
+        console = ServiceConsole(Parts(config, store, site, secrets, roles, self._outlets.wake))
+        self._workers["console"] = console.run
+        health.watch(lambda: [console.problem])
         if config.heartbeat:
             heartbeat = Heartbeat(config.heartbeat, secrets, health.problems, self._intake.quiet_for)
             self._workers["heartbeat"] = heartbeat.run

@@ -1,6 +1,8 @@
 """Counts over the alerts of a period, for digests and reports."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from datetime import date, datetime, tzinfo
 from math import inf
 from typing import Any, NamedTuple
 
@@ -59,7 +61,7 @@ class RuleCount(NamedTuple):
     latest_seq: int
 
 
-class Suppressed(Struct, frozen=True, kw_only=True):
+class Suppressed(NamedTuple):
     """The suppressed alerts of one pattern on one host, with one reason."""
 
     rule: Rule
@@ -131,23 +133,19 @@ class Counts:
         )
         return [RuleCount(self._alerts.record(rule, Rule), *counts) for rule, *counts in rows]
 
-    def suppressed(self) -> list[Suppressed]:
-        rows = self._rows(
-            "rule, reason, count(*), min(ms), max(ms), max(score), max(seq)",
-            f"AND NOT forwarded GROUP BY pattern, rule, reason, {_HOST}",
+    def suppressed(self, reason: str = "") -> Iterator[Suppressed]:
+        """They may be very many, so they are read one by one, in the order of their latest alerts."""
+        rows = self._db.run(
+            f"""SELECT rule, reason, count(*), min(ms) / 1e3, max(ms) / 1e3, max(score) / 1e6, max(seq) FROM alerts
+                WHERE {self._in_period} AND NOT forwarded AND ?1 IN ('', reason)
+                GROUP BY {_HOST}, rule, pattern, reason ORDER BY 7""",
+            reason,
         )
-        return [
-            Suppressed(
-                rule=self._alerts.record(rule, Rule),
-                reason=reason,
-                alerts=alerts,
-                first=first / 1000,
-                last=last / 1000,
-                top_score=score / 1e6,
-                latest_seq=seq,
-            )
-            for rule, reason, alerts, first, last, score, seq in rows
-        ]
+        record = self._alerts.record
+        return (Suppressed._make((record(row[0], Rule), *row[1:])) for row in rows)
+
+    def hidden_by_day(self, zone: tzinfo) -> dict[date, Counter[str]]:
+        return _hidden_by_day(self._db, self._in_period, zone)
 
     def suppressed_patterns(self) -> list[PatternCount]:
         rows = self._rows("pattern, rule, count(*), avg(score)", f"AND {_JUDGED_HARMLESS} GROUP BY 1, 2")
@@ -186,12 +184,24 @@ class Counts:
         return [self._alerts.record(host, tuple[str, Host])[1] for (host,) in rows]
 
 
+def _hidden_by_day(database: Database, condition: str, zone: tzinfo) -> dict[date, Counter[str]]:
+    """By reason. In every time zone, a day starts with a quarter of an hour."""
+    days: dict[date, Counter[str]] = defaultdict(Counter)
+    sql = f"SELECT ms / 900000, reason, count(*) FROM alerts WHERE {condition} AND NOT forwarded GROUP BY 1, 2"
+    for quarter, reason, alerts in database.run(sql).fetchall():
+        days[datetime.fromtimestamp(quarter * 900, zone).date()][reason] += alerts
+    return days
+
+
 class Statistics:
     def __init__(self, database: Database, alerts: Alerts) -> None:
         self._db, self._alerts = database, alerts
 
     def during(self, period: Period) -> Counts:
         return Counts(self._db, self._alerts, period)
+
+    def hidden_between(self, first_seq: int, last_seq: int, zone: tzinfo) -> dict[date, Counter[str]]:
+        return _hidden_by_day(self._db, f"seq BETWEEN {first_seq:d} AND {last_seq:d}", zone)
 
     def suppressed(self, first_seq: int) -> list[int]:
         sql = f"SELECT seq FROM alerts WHERE seq >= ? AND {_JUDGED_HARMLESS}"

@@ -8,7 +8,7 @@ from pathlib import Path
 from foundation.errors import InputError
 from slack_bot.client import SlackError
 from triage.config import load_config, load_secrets
-from triage.service.doctor import indexer, machine, responses, sigma, slack, state, wazuh
+from triage.service.doctor import console, indexer, machine, responses, sigma, slack, state, wazuh
 from triage.service.doctor.findings import Findings, failed
 from triage.store import FILE
 from triage.store.integrity import DamagedState, is_damage
@@ -39,6 +39,7 @@ def examine(config_file: Path, wazuh_dir: Path, test_card: bool) -> Findings:
         "slack": lambda: slack.check_slack(config, load_secrets(config), store(), test_card),
         "webhook": lambda: state.check_webhooks(config, load_secrets(config)),
         "response": lambda: responses.check_responses(config, load_secrets(config), wazuh_dir),
+        "console": lambda: console.check_console(config),
         "service": lambda: state.check_service(config),
     }
     # Several checks need the database, and one report of its damage is enough.

@@ -4,14 +4,10 @@ CREATE TABLE sign_ins (
     begins REAL NOT NULL, ends REAL NOT NULL
 ) WITHOUT ROWID;
 
--- The next three tables are filled while the service has time to spare: see triage/store/blocks.py.
--- For each block of consecutive alerts, its span of time, and the accounts, addresses and rules in it.
-CREATE TABLE alert_blocks (block INTEGER PRIMARY KEY, first_ms INTEGER NOT NULL, last_ms INTEGER NOT NULL, names TEXT NOT NULL);
--- The distinct words of a block's whole alerts. They are unmasked, so they go with the first of those alerts.
-CREATE TABLE block_words (block INTEGER PRIMARY KEY, first_seq INTEGER NOT NULL UNIQUE, words BLOB NOT NULL);
-CREATE TRIGGER words_go_with_raws AFTER DELETE ON raws BEGIN DELETE FROM block_words WHERE first_seq <= old.last_seq; END;
--- How many alerts each reason hid on each day of the site's calendar.
-CREATE TABLE hidden_tallies (
-    day TEXT NOT NULL, reason TEXT NOT NULL, rule INTEGER NOT NULL, alerts INTEGER NOT NULL, latest_seq INTEGER NOT NULL,
-    PRIMARY KEY (day, reason, rule)
-) WITHOUT ROWID;
+-- An index for each 4,096 consecutive alerts. Only its end ever changes, so a commit writes few pages for it.
+CREATE INDEX alerts_by_account ON alerts (seq >> 12, account COLLATE NOCASE) WHERE account != '';
+
+-- The distinct words of consecutive whole alerts. They are unmasked, so they go with any of those alerts.
+CREATE TABLE raw_words (first_seq INTEGER PRIMARY KEY, last_seq INTEGER NOT NULL, words BLOB NOT NULL);
+CREATE TRIGGER words_go_with_raws AFTER DELETE ON raws BEGIN
+    DELETE FROM raw_words WHERE first_seq <= old.last_seq AND last_seq >= old.first_seq; END;

@@ -1,0 +1,81 @@
+"""An alert, its findings and their excuses in an analyst's words, with nothing withheld. Templates call these."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from foundation.commands import decoded
+from triage.phrases import counted, one_line
+from triage.reasons import plain_reason
+from triage.records import Decision, Excuse, Finding, Grantor, Outcome
+from wazuh_integration.alert import Alert
+from wazuh_integration.processes import process_of
+
+OUTCOMES = {Outcome.NOTIFY: "Notified", Outcome.JOIN: "Joined", Outcome.LIST: "Listed", Outcome.SUPPRESS: "Hidden"}
+_LONGEST_DETAIL = 240
+
+
+class Fact(NamedTuple):
+    label: str
+    value: str
+    # Whether it is worth looking for on other hosts.
+    searchable: bool = False
+
+
+def what(alert: Alert) -> str:
+    """A rule's signature stands in for the description once the whole alert is gone."""
+    return (alert.description or alert.rule.signature or f"Rule {alert.rule.id}").rstrip(".")
+
+
+def detail(alert: Alert) -> str:
+    """What tells this alert from others of its rule, on one line."""
+    event, facts = alert.event, alert.facts
+    parts = [decoded(event.command) or event.program or facts.process, event.object or facts.service, event.member]
+    news = [part for part in dict.fromkeys(parts) if part and part not in alert.description]
+    route = " to ".join(filter(None, (alert.source and f"from {alert.source}", alert.destination)))
+    text = one_line(" · ".join(news or [route])[: 2 * _LONGEST_DETAIL])
+    return text if len(text) <= _LONGEST_DETAIL else f"{text[: _LONGEST_DETAIL - 1]}…"
+
+
+def facts(alert: Alert) -> list[Fact]:
+    return [fact for fact in _facts(alert) if fact.value]
+
+
+def _facts(alert: Alert) -> Iterator[Fact]:
+    event, stored, process = alert.event, alert.facts, process_of(alert)
+    yield Fact("Parent", process.parent_command or event.parent or stored.parent)
+    yield Fact("Program", event.program or stored.process)
+    yield Fact("Command", event.command, searchable=True)
+    if (plain := decoded(event.command)) != event.command:
+        yield Fact("Decoded", plain)
+    yield Fact("Action", "" if event.action.isdecimal() else event.action)
+    yield Fact(event.object_kind.value.capitalize().replace("Url", "URL") or "Object", event.object, searchable=True)
+    yield Fact("Member", event.member, searchable=True)
+    yield Fact("Settings", event.parameters)
+    yield Fact("Vendor's warning", event.warning)
+    yield Fact("From", alert.source, searchable=True)
+    yield Fact("Country", event.country)
+    yield Fact("To", alert.destination, searchable=True)
+    yield Fact("Result", event.outcome.value)
+    for name, digits in process.hashes:
+        yield Fact(name.upper(), digits, searchable=True)
+
+
+def says(finding: Finding) -> str:
+    text = finding.says or plain_reason(f"{finding.name}:{finding.subject}")
+    return text[:1].upper() + text[1:]
+
+
+def excuse(given: Excuse) -> str:
+    grantors = {
+        Grantor.RULE: f"the site rule {given.who}" if given.who else "a built-in rule",
+        Grantor.VERDICT: f"the verdict of {given.who}",
+        Grantor.NOISE_LIST: "the shipped list of everyday noise",
+        Grantor.HISTORY: "the site's history",
+    }
+    seen = [counted(count, noun) for count, noun in ((given.days, "earlier day"), (given.hosts, "host")) if count]
+    text = f"{'Only listed because of' if given.down_to_list else 'Excused by'} {grantors[given.grantor]}"
+    return f"{text}, seen on {' and '.join(seen)}" if seen else text
+
+
+def outcome(decision: Decision) -> str:
+    return OUTCOMES[decision.outcome]
