@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 USERNAME, PASSWORD = "triage", "an API pässword"
 _SELECTABLE = {"id", "name", "ip", "status", "lastKeepAlive", "group", "os.name", "os.platform", "os.version"}

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from foundation.errors import InputError
 from rules.assets import load_inventory
 from tests.support import T0, WEB, Bench, cli, novel
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 from triage.tuning.inventory_draft import draft_inventory
 from wazuh_integration.alert import Host
 from wazuh_integration.server_api import Agent as ApiAgent

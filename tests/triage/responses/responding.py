@@ -6,8 +6,8 @@ from tests.desk import Desk
 from tests.slack_stand_in import ANALYST, text_of
 from tests.support import WEB, cli, novel
 from triage.responses.follow_up import follow_up
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 
 OUTSIDER = "203.0.113.9"
 PC, PACS = Agent("002", "PC007", "10.30.0.7"), Agent("007", "pacs-1", "10.20.0.7")

@@ -9,7 +9,7 @@ from triage.config.responses import Ask
 from triage.incidents.life_cycle import status_of
 from triage.records import Priority
 from triage.responses.asking import CAN_ASK, contact_of
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 JDOE = "UJDOE"
 

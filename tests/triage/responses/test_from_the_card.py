@@ -16,9 +16,9 @@ from triage.config import load_secrets
 from triage.incidents.actions import Actor, Refusal
 from triage.responses import protection
 from triage.responses.sending import Responder
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent
 from triage.store.orders import Stage
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent
 from wazuh_integration.server_api import ServerApi
 
 

@@ -7,7 +7,7 @@ from tests.support import WEB
 from tests.triage.responses.responding import PC
 from tests.wazuh_api_stand_in import report_of
 from triage.incidents.own_responses import is_own_response
-from triage.synthetic.alerts import raised
+from triage.scenarios.alerts import raised
 from wazuh_integration.parser import parse
 
 

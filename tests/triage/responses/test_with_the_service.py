@@ -9,8 +9,8 @@ from tests.triage.responses.responding import BLOCK, attack
 from tests.wazuh_api_stand_in import PASSWORD, report_of
 from triage.config import load_config
 from triage.responses.follow_up import follow_up
+from triage.scenarios.alerts import raised
 from triage.store.orders import Orders
-from triage.synthetic.alerts import raised
 
 LOGIN = "/security/user/authenticate"
 
