@@ -28,6 +28,7 @@ _DONE = {
     "wake": "woke it from its snooze",
     "resolve": "resolved it",
     "note": "added a note",
+    "urgent": "made it urgent",
 }
 
 

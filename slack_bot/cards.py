@@ -24,21 +24,21 @@ from triage.summaries.reasoning import why_odd
 
 LATE_S = 900
 # A card names this many things that were done, and this many hosts. Its thread has the others.
-_MOST_DEEDS, _MOST_HOSTS, _LONGEST_DEED = 3, 5, 60
+_MOST_DEEDS, _MOST_HOSTS, _LONGEST_DEED, _FEW_ALERTS = 3, 5, 70, 20
 
 
 def shown_on_card(incident: Incident) -> Callable[[int], bool]:
     """Says by an alert's `seq` whether the card itself tells of that alert, so that it needs no notice."""
     steps = different_steps(incident)
-    if len(steps) <= _MOST_DEEDS and incident.host_count <= _MOST_HOSTS and incident.count <= 20:
+    if len(_named(steps)) == len(steps) and incident.host_count <= _MOST_HOSTS and incident.count <= _FEW_ALERTS:
         return lambda seq: seq <= incident.last_seq
     return {step.seq for step in _named(steps)}.__contains__
 
 
 def _named(steps: list[Step]) -> list[Step]:
-    """The step of the headline, and the gravest others that called for a person."""
-    serious = [step for step in steps[1:] if findings_in(step)[0].strength >= Strength.SERIOUS]
-    return [steps[0], *serious][:_MOST_DEEDS]
+    """The step of the headline, and the gravest others that called for a person and that say something."""
+    serious = (step for step in steps[1:] if findings_in(step)[0].weight >= Strength.SERIOUS)
+    return [steps[0], *(step for step in serious if not (deed := deed_in(step)).vague or deed.program)][:_MOST_DEEDS]
 
 
 def _extent(incident: Incident, steps: list[Step]) -> Iterator[str]:

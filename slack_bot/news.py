@@ -57,7 +57,7 @@ class News:
                 findings = findings_in(step)
                 return _News(entry, step.shown.host, _kind(step.pattern, findings), findings, step.shown)
         if decision := self._store.alerts.get(entry.alert or 0):
-            findings = tuple(each for each in decision.findings if not each.excuse)
+            findings = tuple(each for each in decision.findings if each.weight)
             host = decision.alert.facts.endpoint or decision.alert.host.name
             return _News(entry, host, _kind(decision.pattern, findings), findings)
         return _News(entry, "", (), ())

@@ -8,7 +8,7 @@ from triage.records import Decision
 
 # What is said to be new in each role, the most telling first.
 _SUBJECTS = {
-    Role.KIND: "This kind of alert",
+    Role.KIND: "",
     Role.COMMAND: "This command",
     Role.OBJECT: "This file, key or object",
     Role.MEMBER: "This member of the group",
@@ -20,10 +20,11 @@ _SUBJECTS = {
     Role.LOOK: "This form of it",
 }
 _SEEN = {
-    Novelty.TODAY: "was first seen earlier today",
-    Novelty.ONE_DAY: "was seen on only 1 earlier day",
-    Novelty.TWO_DAYS: "was seen on only 2 earlier days",
-    Novelty.ELSEWHERE: "is usual elsewhere, but not here",
+    Novelty.NEVER: "never seen {among} in {days}",
+    Novelty.TODAY: "first seen earlier today",
+    Novelty.ONE_DAY: "seen on only 1 earlier day",
+    Novelty.TWO_DAYS: "seen on only 2 earlier days",
+    Novelty.ELSEWHERE: "usual elsewhere, but not here",
 }
 # Fewer alerts or failed logons than this are not worth a line.
 _MANY = 10
@@ -44,13 +45,12 @@ def _novelty(decision: Decision, hosts: int) -> str:
     if not decision.days:
         return "There is no history yet to compare it with"
     days = counted(decision.days, "day")
-    if row[POSITION["new place"]]:
-        place = "inside the network" if row[POSITION["inside"]] else "this country or from outside"
+    inside = row[POSITION["inside"]]
+    if row[POSITION["new place"]] and (row[POSITION["successful logon"]] or not inside):
+        place = "inside the network" if inside else "this country or from outside"
         return f"This account had not come from {place} in {days}"
     novelty = {role: row[POSITION[f"{role.name.lower()} novelty"]] for role in _SUBJECTS}
     role = max(novelty, key=novelty.__getitem__)
     among = f"on {hosts:,} hosts" if hosts > 1 else "here"
-    if novelty[role] == Novelty.NEVER:
-        return f"Never seen {among} in {days}" if role is Role.KIND else f"{_SUBJECTS[role]} is new {among} in {days}"
-    seen = next((words for least, words in _SEEN.items() if novelty[role] >= least), "")
-    return seen and f"{_SUBJECTS[role]} {seen}"
+    seen = next((words for least, words in _SEEN.items() if novelty[role] >= least), "").format(among=among, days=days)
+    return f"{_SUBJECTS[role]} was {seen}" if seen and _SUBJECTS[role] else seen.capitalize()

@@ -89,9 +89,7 @@ class RuleForm:
     def _session(self, request: Request, subject: Subject) -> _Session:
         draft = draft_for(self._store, self._site, *subject)
         if draft is None:
-            raise Refusal(
-                "Your verdict is saved, but no rule can be drafted. The alert is too old or too long to be held whole."
-            )
+            raise Refusal("Your verdict is saved, but no rule can be drafted. The alert is too old.")
         answers = {name: typed.strip() for name, typed in request.answers.items() if name in Edits._fields and typed}
         edits = Edits(**answers)
         edits = edits._replace(reason=edits.reason[:_LONGEST_LINE], schedule=edits.schedule[:_LONGEST_LINE])

@@ -74,7 +74,7 @@ def test_a_card_says_where_else_the_same_was_done_and_whose_rule_it_rests_on(ben
     earlier = with_step(made_incident(1, "pc-42", T0 - 7200, activity="tool"), RUBEUS)
     unlike = with_step(made_incident(2, "pc-9", T0 - 60, activity="tool"), rule, command="copy a b")
     bench.store.incidents.save([earlier, unlike, with_step(made_incident(3, "pc-7", activity="tool"), RUBEUS)], T0)
-    assert bench.card(3).reasons == ("Also seen on pc-42 2 hours earlier (incident 1)",)
+    assert bench.card(3).reasons == ("The same on pc-42 2 hours earlier (incident 1)",)
     assert bench.card(2).reasons == ('Sigma rule "Odd Copy" by A. Writer',)
 
 

@@ -13,6 +13,7 @@ from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.words import MASK
 from triage.reasons import Reason
 from triage.records import Finding
+from triage.summaries.evidence import is_description_telling
 from wazuh_integration.event import ActionOutcome, Family, ObjectKind
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 110
@@ -20,6 +21,7 @@ _LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 110
 _NOT_A_PERSON = re.compile(r"(?i)(.*\\)?(.*\$|system|(local|network) service|s-1-[\d-]+)")
 # The words after a program that choose what it does, as in `vssadmin delete shadows`.
 _SUBCOMMANDS = re.compile(r'(?:"[^"]+"|\S+)((?: +[A-Za-z][A-Za-z-]+(?= |$)){0,2})')
+_SHELLS = ("cmd.exe", "powershell.exe", "pwsh.exe", "conhost.exe", "bash", "sh", "dash")
 _PROCESS_EVENTS, _SCRIPT_EVENTS = ("1", "4688"), ("4103", "4104")
 
 # By Windows event id: what was done to the object, and what the object is called.
@@ -118,6 +120,8 @@ class Deed(NamedTuple):
     tail: str = ""
     # It names no object, or only a program, so the rule that fired must say what is wrong with it.
     vague: bool = False
+    # The program that was run, unless that is only a shell.
+    program: str = ""
 
     def on(self, where: str) -> str:
         """The whole sentence, without a full stop."""
@@ -129,16 +133,33 @@ def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
     """`findings` are those that stand against the alert, the strongest first."""
     names = {finding.name for finding in findings}
     if says := next((finding.says for finding in findings if finding.says), ""):
-        return Deed(_actor(shown), says, _at(shown), _origin(shown))
+        return _from_rule(shown, says)
     if Reason.MASS_FILE_CHANGE in names:
         return Deed("", "Many files changed within minutes")
-    if Reason.BRUTE_FORCE in names and Reason.LOGON_AFTER_FAILURES not in names:
+    if Reason.PASSWORD_SPRAY in names:
+        return Deed("", "Logons to many accounts failed", _at(shown), _origin(shown))
+    if Reason.BRUTE_FORCE in names:
         whose = f" as {shown.account}" if shown.account else ""
         return Deed("", f"Many logons{whose} failed", _at(shown), _origin(shown))
     deed = _from_roles(shown) or _from_description(shown)
     if Reason.LOGON_AFTER_FAILURES in names:
         return deed._replace(tail=f"{deed.tail} after many failures".lstrip())
     return deed
+
+
+def _from_rule(shown: RedactedAlert, says: str) -> Deed:
+    """One rule stands for many programs, as in "ran a tool that dumps passwords", so the program is named too."""
+    who, program = _account(shown), _telling_program(shown)
+    acts_itself = shown.program and not (shown.action in _PROCESS_EVENTS or shown.command or says.startswith("ran "))
+    if acts_itself and not _is_person(shown.account):
+        who = shown.program
+    elif program and ", " not in says and program.removesuffix(".exe") not in says.lower():
+        says = f"{says} ({program})"
+    return Deed(who, says, _at(shown), _origin(shown))
+
+
+def _telling_program(shown: RedactedAlert) -> str:
+    return "" if shown.program in _SHELLS else shown.program
 
 
 def _from_roles(shown: RedactedAlert) -> Deed | None:
@@ -155,7 +176,7 @@ def _from_description(shown: RedactedAlert) -> Deed:
     what = shortened(shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
     who = f"as {shown.account}" if _is_person(shown.account) and shown.account not in what else ""
     origin = "" if shown.source in what else _origin(shown)
-    return Deed("", what, _at(shown), f"{who} {origin}".strip())
+    return Deed("", what, _at(shown), f"{who} {origin}".strip(), vague=not is_description_telling(shown))
 
 
 def _detection(shown: RedactedAlert) -> Deed | None:
@@ -226,7 +247,7 @@ def _execution(shown: RedactedAlert) -> Deed | None:
         program = f"an encoded command in {program}"
     elif shown.program and (words := _SUBCOMMANDS.match(shown.command)) and words[1]:
         program = shortened(" ".join([program.removesuffix(".exe"), *words[1].split()]), _LONGEST_NAME)
-    return Deed(who, f"ran {program}", vague=True)
+    return Deed(who, f"ran {program}", vague=True, program=_telling_program(shown))
 
 
 def _by_program(shown: RedactedAlert, what: str) -> Deed:
@@ -243,19 +264,14 @@ def _is_person(account: str) -> bool:
     return bool(account) and not _NOT_A_PERSON.fullmatch(account)
 
 
-def _actor(shown: RedactedAlert) -> str:
-    if _is_person(shown.account):
-        return shown.account
-    acts_itself = shown.program and shown.action not in _PROCESS_EVENTS and not shown.command
-    return shown.program if acts_itself else _account(shown)
-
-
 def _at(shown: RedactedAlert) -> str:
     return "in" if shown.family == Family.CLOUD else "on"
 
 
 def _origin(shown: RedactedAlert) -> str:
-    if shown.source in ("", shown.host, shown.address, "::1", "127.0.0.1"):
+    # Where Windows logs a connection that a program made, the source is the host itself.
+    outgoing = shown.family == Family.WINDOWS and shown.destination
+    if outgoing or shown.source in ("", shown.host, shown.address, "::1", "127.0.0.1"):
         return ""
     return f"from {shown.source}" + (f" ({shown.country})" if shown.country else "")
 

@@ -13,7 +13,8 @@ _MOST_LINES, _LONGEST_LINE, _MOST_WORDS = 3, 200, 20
 _IN_SYSTEM_FOLDER = re.compile(
     r'(?i)("?)[a-z]:\\windows\\system32\\(?:windowspowershell\\v1\.0\\|wbem\\)?([\w.]+)\1(?= |$)'
 )
-_MASKS = re.compile(rf"{re.escape(MASK)}(?:\s+{re.escape(MASK)})+")
+# Withheld words with nothing but punctuation between them are shown as one.
+_MASKS = re.compile(rf"{re.escape(MASK)}(?:\W{{1,8}}?{re.escape(MASK)})+")
 # From this level on, Wazuh's rules are written for something in particular.
 _TELLING_LEVEL = 6
 _OBJECT_LABELS = {
@@ -61,12 +62,11 @@ def _holds(text: str, value: str) -> bool:
 def _facts(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
     """The most telling first."""
     details = dict(shown.details)
-    program = _IN_SYSTEM_FOLDER.sub(r"\2", shown.command) if shown.command != MASK and not shown.decoded else ""
-    process = program or details.get("process", "")
+    command = _IN_SYSTEM_FOLDER.sub(r"\2", shown.decoded or shown.command)
+    process = (command if command != MASK else "") or details.get("process", "")
     chain = f"{shown.parent} > {process}" if shown.parent and process else process
-    if program or shown.decoded:
-        yield "", chain
-    yield "Decoded", shown.decoded
+    if process == command:
+        yield "Decoded" if shown.decoded else "", chain
     yield "", shown.change
     yield "Vendor's warning", shown.warning
     yield "Signature", details.get("IPS signature", "")
@@ -78,7 +78,7 @@ def _facts(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
     yield "Operation", details.get("operation", "").rstrip(".")
     if shown.logon:
         yield "Logon type", details.get("logon type", "")
-    else:
+    elif process != command:
         yield "" if shown.parent else "Program", chain
 
 

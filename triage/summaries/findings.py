@@ -8,13 +8,16 @@ from triage.phrases import one_line
 from triage.privacy.disclosure import RedactedAlert
 from triage.reasons import Reason
 from triage.records import Finding, Incident, Priority, Step, Strength
+from triage.summaries.deeds import deed_of
 
 _NEXT_STEPS: dict[str, str] = {
     Reason.INDICATOR: "Block the indicator, and find the program or account that used it.",
     Reason.MASS_FILE_CHANGE: "If no update or restore explains it, isolate the host now: this may be ransomware.",
     Reason.LOGON_AFTER_FAILURES: "Ask the account's owner. If the logon was not theirs, end its sessions and reset it.",
     Reason.BRUTE_FORCE: "Block the source, and check whether any logon from it succeeded.",
+    Reason.PASSWORD_SPRAY: "Block the source, and reset any account that it then logged on to.",
 }
+_ABOUT_A_PROGRAM = "Ask the account's owner whether they know this program. If not, isolate the host."
 
 
 def findings_in(step: Step) -> tuple[Finding, ...]:
@@ -27,8 +30,8 @@ def findings_in(step: Step) -> tuple[Finding, ...]:
 
 def weight(findings: Sequence[Finding]) -> tuple[int, bool, bool]:
     """For sorting. Among equally strong findings, one that can say what was done tells an analyst most."""
-    strength = max((finding.strength for finding in findings), default=0)
-    strongest = [finding for finding in findings if finding.strength == strength]
+    strength = max((finding.weight for finding in findings), default=0)
+    strongest = [finding for finding in findings if finding.weight == strength]
     return strength, any(each.says for each in strongest), any(each.rule_id for each in strongest)
 
 
@@ -36,7 +39,9 @@ def ranked_steps(incident: Incident) -> list[Step]:
     """The first names the incident."""
 
     def rank(step: Step) -> tuple[object, ...]:
-        return *weight(findings_in(step)), step.priority, round(step.score, 1), step.shown.level, -step.seq
+        shown = step.shown
+        telling = bool(shown.command), bool(shown.account)
+        return *weight(findings_in(step)), step.priority, *telling, round(step.score, 1), shown.level, -step.seq
 
     return sorted(incident.steps, key=rank, reverse=True)
 
@@ -47,7 +52,7 @@ def findings_of(incident: Incident) -> list[Finding]:
 
 
 def has_strong_finding(incident: Incident) -> bool:
-    return any(finding.strength is Strength.STRONG for step in incident.steps for finding in step.findings)
+    return any(finding.weight == Strength.STRONG for step in incident.steps for finding in step.findings)
 
 
 def rule_credits(findings: Iterable[Finding]) -> list[str]:
@@ -61,7 +66,9 @@ def next_step(incident: Incident, kinds: AttackKinds | None = None) -> str:
     step = ranked_steps(incident)[0]
     fitting = (finding.next_step or _NEXT_STEPS.get(finding.name) for finding in findings_in(step))
     own = kinds.site_step(step.shown.kind) if kinds else ""
-    return own or next(filter(None, fitting), "") or (_advice(kinds, step.shown) if kinds else "")
+    if advice := own or next(filter(None, fitting), "") or (_advice(kinds, step.shown) if kinds else ""):
+        return advice
+    return _ABOUT_A_PROGRAM if step.shown.account and deed_of(step.shown, ()).program else ""
 
 
 def _advice(kinds: AttackKinds, shown: RedactedAlert) -> str:

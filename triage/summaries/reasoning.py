@@ -25,6 +25,7 @@ _SAID_OTHERWISE = (
     Reason.UNFAMILIAR,
     Reason.MASS_FILE_CHANGE,
     Reason.BRUTE_FORCE,
+    Reason.PASSWORD_SPRAY,
     Reason.LOGON_AFTER_FAILURES,
 )
 
@@ -43,7 +44,7 @@ def why_odd(store: Store, incident: Incident, step: Step, said: str) -> list[str
         quoted = f": {shortened(description, _LONGEST_DESCRIPTION)}" if new else ""
         if new or any(finding.name == Reason.HIGH_LEVEL for finding in findings):
             lines.append(f"Wazuh rates it level {shown.level}{quoted}")
-    if not lines and findings[0].name == Reason.HIGH_SCORE:
+    if not (lines or described) and findings[0].name == Reason.HIGH_SCORE:
         lines.append(_sentence(findings[0]))
     if decision := store.alerts.get(step.seq):
         lines += rarity(decision, _hosts(store, decision))
@@ -85,10 +86,10 @@ def _seen_elsewhere(store: Store, incident: Incident, step: Step) -> list[str]:
     gap, host, number = alike[0]
     when = f"{duration(abs(gap))} {'later' if gap > 0 else 'earlier'}" if abs(gap) >= 1 else "at the same time"
     others = [name for name in dict.fromkeys(name for _, name, _ in alike) if name != host]
-    return [f"Also seen on {host} {when} (incident {number})" + (f", and on {some(others, most=2)}" if others else "")]
+    return [f"The same on {host} {when} (incident {number})" + (f", and on {some(others, most=2)}" if others else "")]
 
 
 def _likeness(step: Step) -> tuple[str, ...]:
-    """That PowerShell ran elsewhere says nothing, unless it ran the same command or a rule names the same deed."""
-    named = any(finding.says for finding in step.findings)
+    """That PowerShell ran elsewhere says nothing, unless it ran the same command or a rule names the same tool."""
+    named = any(finding.says and finding.strength is Strength.STRONG for finding in step.findings)
     return deed_in(step).what, *(() if named else evidence(step.shown)[:1])
