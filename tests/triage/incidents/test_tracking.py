@@ -16,15 +16,15 @@ from tests.triage.engine.scripted import (
     remote_desktop,
     rule,
     run,
-    word,
 )
 from triage.engine.pipeline import Pipeline
+from triage.incidents.actions import Actor, act_on_incident
 from triage.records import Outcome
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised
 
 MANAGER = Agent("000", "manager", "127.0.0.1")
-CHRONIC = alerts.file_dropped(r"C:\Windows\System32\powershell.exe", r"C:\Users\a\AppData\Local\Temp\x.ps1")
+GRAVE = alerts.file_dropped(r"C:\Windows\System32\powershell.exe", r"C:\Users\a\AppData\Local\Temp\x.ps1")
 
 
 @pytest.fixture
@@ -32,36 +32,15 @@ def site(tmp_path):
     return Scripted(tmp_path)
 
 
-@pytest.mark.parametrize("settled", [False, True], ids=["blank", "settled"])
-@pytest.mark.parametrize("first_score", [HIGH, LOW], ids=["card", "listed"])
-@pytest.mark.parametrize("source", ["203.0.113.9", "10.1.0.5"], ids=["outside", "same address"])
-def test_a_second_account_reopens_a_closed_incident_and_a_threat_bars_both(tmp_path, settled, first_score, source):
-    site, start = Scripted(tmp_path), 10 * DAY * settled
-    if settled:
-        site.daily(remote_desktop("helpdesk"), [pc(1)], range(10))
-    first = site.see(remote_desktop("helpdesk"), at=start + 100, score=first_score)
-    assert first.outcome is (Outcome.NOTIFY if first_score == HIGH else Outcome.LIST)
-    site.judge(first.incident, "false_alarm")
-
-    second = site.see(remote_desktop("intruder", source), at=start + 700, score=first_score)
-    assert (second.incident, second.notified) == (first.incident, True)
-    assert "intruder" in repr(site.card(second.incident))
-    site.judge(second.incident, "threat")
-    for body in remote_desktop("helpdesk"), remote_desktop("intruder", source):
-        later = site.all([(body, WEB, start + day * DAY) for day in range(2, 9)])
-        assert {decision.reason for decision in later[1:]} == {"never_routine"}
-
-
-@pytest.mark.parametrize("score", [HIGH, LOW], ids=["card", "listed"])
-def test_the_second_account_reaches_slack(posting, slack, score):
-    site = posting(threshold=0.6)
-    scripted = ScriptedScorer()
+def test_a_second_account_reopens_a_closed_card_and_reaches_slack(posting, slack):
+    site, scripted = posting(threshold=0.6), ScriptedScorer()
     site.restart(scripted)
-    scripted.score = score
-    site.judge(site.one(remote_desktop("helpdesk")).incident, "false_alarm")
+    scripted.score = HIGH
+    card = site.one(remote_desktop("helpdesk")).incident
+    site.judge(card, "false_alarm")
     site.deliver()
     before = len(slack.messages)
-    site.one(remote_desktop("intruder", "203.0.113.9"), time=T0 + 600)
+    assert site.one(remote_desktop("intruder"), time=T0 + 600).incident == card
     site.deliver()
     assert "intruder" in str(list(slack.messages.values())[before:])
 
@@ -72,23 +51,23 @@ def member_added(member):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "host", "heading"),
+    ("first", "second", "host"),
     [
-        (trifle(1), trifle(2), WEB, "New kind of alert"),
-        (trifle(1), trifle(1), pc(1), "Another host"),
-        (run("net use"), run("net view"), WEB, "New activity"),
-        (run("net use"), run("net use", "bob"), WEB, "Another account"),
-        (remote_desktop("helpdesk"), remote_desktop("helpdesk", "10.7.7.7"), WEB, "New activity"),
-        (member_added("ann"), member_added("mallory"), WEB, "New activity"),
+        (trifle(1), trifle(2), WEB),
+        (trifle(1), trifle(1), pc(1)),
+        (run("net use"), run("net view"), WEB),
+        (remote_desktop("helpdesk"), remote_desktop("helpdesk", "10.7.7.7"), WEB),
+        (member_added("ann"), member_added("mallory"), WEB),
     ],
-    ids=["kind", "host", "command", "account", "origin", "member"],
+    ids=["kind", "host", "command", "origin", "member"],
 )
-def test_what_a_verdict_did_not_cover_reopens_the_card(site, first, second, host, heading):
+@pytest.mark.parametrize("score", [HIGH, LOW])
+def test_what_a_verdict_did_not_cover_reopens_the_card_or_is_listed(site, first, second, host, score):
     card = site.see(first, score=HIGH).incident
     site.judge(card, "false_alarm")
-    assert not site.see(first, at=60, score=HIGH).notified
-    (notice,) = site.pipeline.process([raised(second, host, T0 + 120)]).notices
-    assert (notice.incident.id, notice.why) == (card, heading)
+    assert not site.see(first, at=60, score=HIGH).forwarded
+    other = site.see(second, host, 120, score)
+    assert other.notified and other.incident == card if score == HIGH else other.outcome >= Outcome.LIST
 
 
 def test_a_listed_incident_with_a_verdict_takes_in_no_other_host(site):
@@ -107,39 +86,79 @@ def test_protection_switched_off_on_a_core_server_notifies_after_pcs_made_it_com
     assert (on_core.reason, on_core.notified) == ("protection_off", True)
 
 
-def test_tampering_on_a_further_host_reopens_a_closed_rollout(site):
-    rollout = site.all([(alerts.protection_off(), pc(n), n) for n in range(8)])
-    assert [decision.notified for decision in rollout] == [True] * 5 + [False] * 3
-    site.judge(rollout[0].incident, "expected")
-    assert site.see(alerts.protection_off(), pc(8), 60).notified
+def test_thirty_hosts_in_a_minute_are_a_card_and_one_notice_that_names_them(site):
+    batch = site.pipeline.process([raised(alerts.protection_off(), pc(n), T0 + n) for n in range(30)])
+    assert [decision.notified for decision in batch.decisions] == [True, True] + [False] * 28
+    assert [notice.seq for notice in batch.notices] == list(range(2, 31))
+    assert {notice.delay + notice.seq - 1 for notice in batch.notices} == {60}
+    site.judge(1, "expected")
+    assert site.see(alerts.protection_off(), pc(30), 40).notified
 
 
-def test_a_chronic_floor_keeps_one_listed_incident_and_a_new_detail_is_scored(site):
-    days = site.daily(CHRONIC, [pc(n) for n in range(4)], range(12))
-    assert days[0].notified
-    assert {(each.reason, each.outcome, each.incident) for each in days[16:]} == {
-        ("high_level", Outcome.LIST, days[-1].incident)
-    }
-    assert site.store.incidents.get(days[-1].incident).recurring
-    # Its programs vary, so a new one is no surprise.
-    site.all([(alerts.file_dropped(f"{name}.exe", "x.dll"), pc(0), day * DAY) for day, name in enumerate("stuv", 12)])
-    mild = site.see(alerts.file_dropped(r"C:\Tools\a.exe", r"C:\Windows\Temp\x.dll"), pc(1), 17 * DAY)
-    grave = site.see(alerts.file_dropped(r"C:\Tools\b.exe", r"C:\Windows\Temp\y.dll"), pc(2), 17 * DAY, HIGH)
-    assert (mild.outcome, grave.outcome) == (Outcome.LIST, Outcome.NOTIFY)
-    assert len({mild.incident, grave.incident, days[-1].incident}) == 3
-
-
-def test_a_chronic_floor_notifies_when_it_is_new_to_a_core_asset(tmp_path):
+def test_after_ten_messages_further_hosts_share_one_an_hour_but_a_core_asset_does_not_wait(tmp_path):
     site = Scripted(tmp_path, **CORE)
-    site.daily(CHRONIC, [pc(n) for n in range(4)])
-    assert [site.see(CHRONIC, host, 8 * DAY).notified for host in (pc(9), WEB)] == [False, True]
+    batch = site.pipeline.process([raised(alerts.log_cleared("ann"), pc(n), T0 + 600 * n) for n in range(22)])
+    assert [number for number, decision in enumerate(batch.decisions) if decision.notified] == [*range(11), 15, 21]
+    assert len(batch.notices) == 21
+    (notice,) = site.pipeline.process([raised(alerts.log_cleared("ann"), WEB, T0 + 13_000)]).notices
+    assert notice.delay == 0
 
 
-def test_a_chronic_floor_on_a_confirmed_host_goes_to_the_threats_card(site):
-    site.daily(CHRONIC)
+def test_a_known_tool_on_one_more_host_each_day_is_told_every_time(site):
+    tool = run("mimikatz sekurlsa::logonpasswords")
+    assert all(site.see(tool, pc(day), day * DAY).notified for day in range(12))
+
+
+def test_alerts_from_a_late_node_beside_live_ones_are_no_flood(site):
+    times = [10 * DAY + 20 * n - 26 * HOUR * (n % 2) for n in range(60)]
+    for body in (trifle(1), alerts.log_cleared("ann")):
+        assert sum(each.notified for each in site.all([(body, WEB, at) for at in times], HIGH)) <= 3
+
+
+def test_a_shared_sensor_does_not_make_two_machines_one_incident(site):
+    beacon = site.see(alerts.suricata("ET MALWARE Beacon", "10.20.4.37", "203.0.113.9", 1), score=HIGH)
+    noise = site.see(alerts.suricata("ET INFO Connection test", "10.20.4.40", "198.51.100.7", 3), at=60)
+    assert noise.incident != beacon.incident
+    assert list(site.store.incidents.get(beacon.incident).hosts) == ["10.20.4.37"]
+
+
+def test_resolving_lapses_a_receipt(site):
+    card = site.see(run("tool dump"), score=HIGH).incident
+    assert not site.see(run("tool dump"), at=DAY, score=HIGH).notified
+    site.judge(card, "resolve")
+    assert site.see(run("tool dump"), at=2 * DAY, score=HIGH).notified
+
+
+def test_a_verdict_for_all_hosts_expires_and_covers_no_strong_finding(site):
+    tool = run("mimikatz sekurlsa::logonpasswords")
+    (card,) = {each.incident for each in site.all([(trifle(1), WEB, 0), (tool, WEB, 1)], HIGH)}
+    incident, lead = site.store.incidents.get(card), Actor("U1", "lead", "click")
+    act_on_incident(site.store, incident, "expected", lead, T0, for_all_until=T0 + DAY)
+    reasons = [site.see(body, pc(1), at, HIGH).reason for at, body in ((60, trifle(1)), (70, tool), (DAY, trifle(1)))]
+    assert reasons == ["cleared", "known_tool", "high_score"]
+    assert site.see(tool, WEB, DAY).reason == "cleared"
+
+
+def test_the_everyday_alerts_of_a_grave_rule_share_one_listed_incident(site):
+    days = site.daily(GRAVE, [pc(n) for n in range(4)], range(12))
+    assert days[0].notified
+    assert not any(each.notified for each in days[4:])
+    further = site.all([(GRAVE, pc(n), 12 * DAY) for n in range(4, 8)])
+    assert {(each.reason, each.outcome, each.incident) for each in further} == {("high_level", Outcome.LIST, 2)}
+    assert site.store.incidents.get(2).recurring
+
+
+def test_a_grave_everyday_alert_notifies_when_it_is_new_to_a_core_asset(tmp_path):
+    site = Scripted(tmp_path, **CORE)
+    site.daily(GRAVE, [pc(n) for n in range(4)])
+    assert [site.see(GRAVE, host, 8 * DAY).notified for host in (pc(9), WEB)] == [False, True]
+
+
+def test_a_grave_everyday_alert_on_a_confirmed_host_goes_to_the_threats_card(site):
+    site.daily(GRAVE)
     threat = site.see(trifle(1), at=7 * DAY + HOUR, score=HIGH).incident
     site.judge(threat, "threat")
-    assert site.see(CHRONIC, at=7 * DAY + 3 * HOUR).incident == threat
+    assert site.see(GRAVE, at=7 * DAY + 3 * HOUR).incident == threat
 
 
 @pytest.mark.parametrize(
@@ -160,7 +179,7 @@ def test_what_is_told_every_time_is_never_recurring_or_a_quiet_repeat(tmp_path, 
         site.judge(decision.incident, "false_alarm")
 
 
-@pytest.mark.parametrize("body", [run("tool dump"), CHRONIC], ids=["scored", "chronic floor"])
+@pytest.mark.parametrize("body", [run("tool dump"), GRAVE], ids=["scored", "level 15"])
 def test_a_confirmed_threat_that_returns_notifies_each_time(site, body):
     site.judge(site.see(body, score=HIGH).incident, "threat")
     assert all(decision.notified for decision in site.daily(body, days=range(2, 9), score=HIGH))
@@ -184,7 +203,7 @@ def test_what_was_on_a_threats_card_does_not_return_to_it_unseen(site):
     assert site.daily(run("net view"), days=[5, 6])[-1].incident > line.incident
 
 
-def test_a_floor_is_no_repeat_of_a_card_that_did_not_have_it(site):
+def test_a_finding_is_no_repeat_of_a_card_that_did_not_have_it(site):
     def intrusion(severity):
         return alerts.suricata("ET POLICY Usual", "203.0.113.1", "10.0.0.2", severity)
 
@@ -206,27 +225,19 @@ def test_brute_force_from_another_address_is_no_repeat(site):
         site.judge(burst[-1].incident, "false_alarm")
 
 
-def test_a_low_score_from_the_hosts_own_logs_is_a_new_stage_of_a_scan(site):
-    scan = site.all([(alerts.web_scan("203.0.113.9"), WEB, n) for n in range(10)], HIGH)
-    shell, again = site.all([(alerts.sudo("deploy", command), WEB, 20) for command in ("/bin/ls", "/bin/id")])
-    assert (shell.reason, shell.incident, shell.notified, again.notified) == (
-        "unfamiliar",
-        scan[0].incident,
-        True,
-        False,
-    )
-    assert site.see(alerts.sudo("deploy", "/bin/date"), at=30, score=HIGH).notified
+def test_news_on_a_card_is_batched_and_never_dropped(site):
+    site.scorer.score = HIGH
+    times = [0, 100, 400, 500, 2000]
+    batch = site.pipeline.process([raised(trifle(n), WEB, T0 + at) for n, at in enumerate(times)])
+    assert [each.notified for each in batch.decisions] == [True, False, True, False, True]
+    assert [(notice.seq, notice.delay) for notice in batch.notices] == [(3, 500), (4, 400), (5, 0)]
+    assert [step.seq for step in site.store.incidents.get(1).steps] == [1, 2, 3, 4, 5]
 
 
-def test_a_closed_scan_notifies_again_for_a_privilege_escalation(site):
-    site.judge(site.see(alerts.web_scan("203.0.113.9"), score=HIGH).incident, "false_alarm")
-    assert site.see(alerts.sudo("deploy", "/bin/ls"), at=300).notified
-
-
-def test_the_likeliest_attack_gets_a_step_however_many_came_before(site):
-    site.all([(run(f"net {word(n)}"), WEB, n) for n in range(9)], 0.7)
-    worst = site.see(run("net worst"), at=10, score=HIGH)
-    assert [step.seq for step in site.store.incidents.get(worst.incident).steps] == [1, 2, 3, 4, 5, 6, worst.seq]
+def test_a_strong_finding_keeps_its_step_however_many_come_after(site):
+    site.all([(trifle(0), WEB, 0), (alerts.log_cleared("ann"), WEB, 1)], HIGH)
+    site.all([(trifle(n), WEB, n) for n in range(2, 90)], HIGH)
+    assert [step.reason for step in site.store.incidents.get(1).steps[:2]] == ["high_score", "logs_cleared"]
 
 
 def test_cloud_incidents_go_by_actor_and_not_by_the_manager(site):
@@ -244,16 +255,15 @@ def test_one_source_on_twelve_hosts_is_one_card(site):
     kinds = [alerts.ssh_brute_force("203.0.113.9"), alerts.web_scan("203.0.113.9")]
     decisions = site.all([(kinds[n % 2], pc(n % 12), n) for n in range(500)], HIGH)
     assert {decision.incident for decision in decisions} == {1}
-    assert "500 alerts" in site.card(1).summary
-    assert site.card(1).fields[0][0] == "12 hosts"
+    assert (site.store.incidents.get(1).count, site.store.incidents.get(1).host_count) == (500, 12)
 
 
 def test_a_rollout_is_one_card_and_a_patch_day_is_none(site):
     bodies = alerts.vulnerability("CVE-2026-1"), alerts.new_service("Agent", r"C:\\Program Files\\A\\a.exe")
     decisions = site.all([(body, pc(n), n) for n in range(1500) for body in bodies], HIGH)
     assert {decision.incident for decision in decisions} == {None, 1}
-    assert sum(decision.notified for decision in decisions) == 5
-    assert site.card(1).fields[0][0] == "1,500 hosts"
+    assert sum(decision.notified for decision in decisions) == 1
+    assert site.store.incidents.get(1).host_count == 1500
 
 
 def test_an_incident_ends_after_thirty_quiet_minutes_or_twelve_hours(site):
@@ -269,11 +279,15 @@ def test_a_firewalls_incidents_go_by_endpoint(site):
 
 def test_an_attack_from_the_warm_up_gets_its_card_when_it_comes_again(site):
     site.scorer.score = HIGH
-    warm_up = Pipeline(site.config, site.store, site.site, site.scorer, wall_clock=site.clock)
+    warm_up = Pipeline(site.config, site.store, site.site, site.scorer, tells=False, wall_clock=site.clock)
     warm_up.process([raised(run("tool dump"), WEB, T0 + day * DAY) for day in range(8)])
     assert not site.store.outbox.pending()
     site.restart()
-    assert site.see(run("tool dump"), at=8 * DAY).reason == "unanswered"
+    again = site.daily(run("tool dump"), days=[8, 9])
+    assert [(each.reason, each.notified, each.incident) for each in again] == [
+        ("unanswered", True, 2),
+        ("unanswered", False, 2),
+    ]
     assert site.store.outbox.pending()
 
 

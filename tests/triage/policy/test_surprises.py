@@ -21,7 +21,7 @@ def told(decision):
     ("body", "expected"),
     [
         (alerts.file_changed("/etc/sudoers"), "sensitive_object"),
-        (run("mimikatz sekurlsa::logonpasswords"), "attack_sign"),
+        (run("mimikatz sekurlsa::logonpasswords"), "known_tool"),
         (run("net use"), Outcome.LIST),
         (remote_desktop("ann", "203.0.113.9"), "remote_from_outside"),
         (remote_desktop("ann", "10.1.0.5"), Outcome.LIST),
@@ -50,8 +50,8 @@ def test_a_rule_is_new_only_for_its_first_alerts(site):
         (alerts.windows_logon("ann", "10.1.0.5", 3), alerts.windows_logon("ann", "203.0.113.9", 3), "stable_field"),
         (alerts.windows_logon("ann", "10.1.0.5", 3), alerts.windows_logon("ann", "10.7.7.7", 3), Outcome.LIST),
         (remote_desktop("ann", "10.1.0.5"), remote_desktop("ann", "10.1.0.77"), "stable_field"),
-        (cloud("ann", "GetObject"), cloud("ann", "PutObject"), "stable_field"),
-        (alerts.file_dropped("update.exe", "a.tmp"), alerts.file_dropped("viewer.exe", "a.tmp"), "high_level"),
+        (cloud("ann", "GetObject"), cloud("ann", "ListBuckets"), Outcome.LIST),
+        (alerts.file_dropped("update.exe", "a.tmp"), alerts.file_dropped("viewer.exe", "a.tmp"), "new_behaviour"),
     ],
     ids=["file", "unknown field", "account", "command", "outside", "inside", "remote desktop", "operation", "program"],
 )
