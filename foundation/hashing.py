@@ -1,10 +1,29 @@
 """Short hashes. They are stored as keys, so their values must never change. All of them work in FIPS mode."""
 
+from collections.abc import Callable
 from hashlib import sha256
 
-from foundation.blake2 import hasher
 
-_eight_bytes, _seven_bytes = hasher(8), hasher(7)
+def _blake2b(size: int) -> Callable[[bytes], bytes]:
+    """These hashes are only names and protect nothing, but in FIPS mode Python's own BLAKE2b is missing or refuses."""
+    try:
+        from _blake2 import blake2b
+
+        blank = blake2b(digest_size=size, usedforsecurity=False)
+    except (ImportError, TypeError, ValueError):
+        from Cryptodome.Hash import BLAKE2b
+
+        return lambda data: BLAKE2b.new(data=data, digest_bytes=size).digest()
+
+    def digest(data: bytes) -> bytes:
+        state = blank.copy()
+        state.update(data)
+        return state.digest()
+
+    return digest
+
+
+_eight_bytes, _seven_bytes = _blake2b(8), _blake2b(7)
 
 
 def short_hash(*parts: str) -> str:

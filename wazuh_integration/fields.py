@@ -30,4 +30,8 @@ def long_text(parent: Json, key: str) -> str:
 
 def windows_section(fields: Json, part: str = "eventdata") -> Json:
     """The details of a Windows event, or with "system" its header. Any other alert has neither."""
-    return section(section(section(fields, "data"), "win"), part)
+    try:
+        found = fields["data"]["win"][part]
+    except (KeyError, TypeError):
+        return {}
+    return found if type(found) is dict else {}

@@ -8,8 +8,8 @@ from functools import lru_cache
 from wazuh_integration.addresses import address
 from wazuh_integration.alert import Host, HostKind, leaves
 from wazuh_integration.event import Family
-from wazuh_integration.fields import Json, section, text
-from wazuh_integration.roles.reader import Reading
+from wazuh_integration.fields import LONGEST_NAME, Json, section, text, windows_section
+from wazuh_integration.roles.reading import Reading
 from wazuh_integration.roles.table import Table
 
 _MOST_LABELS = 64
@@ -28,21 +28,22 @@ class HostReader:
 
     def read(self, fields: Json, node: str, reading: Reading) -> Host:
         agent = section(fields, "agent")
-        number, name = text(agent, "id"), text(agent, "name")
+        number, name, ip = agent.get("id"), agent.get("name"), agent.get("ip", "")
+        if not (type(number) is type(name) is type(ip) is str and len(number) + len(name) + len(ip) <= LONGEST_NAME):
+            number, name, ip = text(agent, "id"), text(agent, "name"), text(agent, "ip")
         logged_as = text(section(fields, "predecoder"), "hostname") if "predecoder" in fields else ""
         device = computer = ""
         if "data" in fields:
             data = section(fields, "data")
             device = text(data, "devname") if "devname" in data else ""
-            computer = text(section(section(data, "win"), "system"), "computer") if "win" in data else ""
+            computer = text(windows_section(fields, "system"), "computer") if "win" in data else ""
         if not (number.strip("0") or (name and not number)):
             return _of_the_manager(fields, device or logged_as, name or node, reading)
         if device:
             return _host(f"{device}@{number}", device, kind=HostKind.DEVICE, reporter=name)
         labels = tuple(sorted(leaves(agent["labels"]))[:_MOST_LABELS]) if "labels" in agent else ()
         log = text(fields, "location") if logged_as else ""
-        ip, alias = text(agent, "ip"), logged_as or computer
-        return self._of_agent(number, name, ip, labels, alias, log, reading.host, reading.tenant)
+        return self._of_agent(number, name, ip, labels, logged_as or computer, log, reading.host, reading.tenant)
 
     def _agent_or_behind_it(
         self, number: str, name: str, ip: str, labels: _Labels, alias: str, log: str, named: str, tenant: str

@@ -23,14 +23,26 @@ MAX_ALERT_BYTES = 2 * 1024 * 1024
 # Under this key `labels export` writes an alert without its raw text. Wazuh puts nothing from a log at the top level.
 PARSED = "parsed_alert_v1"
 _LONGEST_DESCRIPTION = 1024
-_MOST_TAGS = 64
+_MOST_TAGS, _MOST_RULES = 64, 4096
 _LATEST = 4102444800  # The start of the year 2100.
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d):([0-6]\d(?:\.\d+)?)(?:Z|([+-]\d\d):?(\d\d))", re.ASCII)
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]([01]\d|2[0-3]):([0-5]\d):([0-6]\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)", re.ASCII)
 _decode = msgspec.json.Decoder().decode
 
 
 class NotAnAlert(ValueError):
     """The message is the cause. It never quotes the line, which may hold patient data."""
+
+
+class _Head(msgspec.Struct, frozen=True, eq=False):
+    """All of a rule but its description, which differs from alert to alert."""
+
+    written: tuple[Any, Any, Any]
+    id: str
+    is_custom: bool
+    level: int
+    groups: tuple[str, ...]
+    tactics: tuple[str, ...]
+    techniques: tuple[str, ...]
 
 
 class Parser:
@@ -49,6 +61,10 @@ class Parser:
         self.is_inside = inside_test(self._inside)
 
     @cached_property
+    def _heads(self) -> dict[str, _Head]:
+        return {}
+
+    @cached_property
     def _readers(self) -> tuple[RoleReader, HostReader]:
         """Made at the first alert, so that a command that reads none does not load the shipped table."""
         tables = [*self._site_tables, shipped_table()]
@@ -58,30 +74,23 @@ class Parser:
         fields = decode_fields(line)
         if PARSED in fields:
             return _exported(fields)
-        rule = section(fields, "rule")
-        if not rule:
+        get = fields.get
+        rule = get("rule")
+        if not rule or type(rule) is not dict:
             raise NotAnAlert("no `rule` object")
-        time = _seconds(text(fields, "timestamp")) or _seconds(text(fields, "@timestamp"))
+        time = _seconds(get("timestamp")) or _seconds(get("@timestamp"))
         if not time:
             raise NotAnAlert("no `timestamp` with a time zone, such as 2026-03-05T14:07:09.123+0100")
-        node = text(section(fields, "cluster"), "node") or text(section(fields, "manager"), "name")
-        rule_id, groups, mitre = text(rule, "id"), _tags(rule.get("groups")), section(rule, "mitre")
-        description = long_text(rule, "description")[:_LONGEST_DESCRIPTION]
+        node = text(section(fields, "cluster"), "node") if "cluster" in fields else ""
+        node = node or text(section(fields, "manager"), "name")
+        head, description = self._head_of(rule), long_text(rule, "description")[:_LONGEST_DESCRIPTION]
         roles, hosts = self._readers
-        # Wazuh's own rules have ids of up to five digits.
-        reading = roles.read(fields, description, groups, len(rule_id) > 5)
+        reading = roles.read(fields, description, head.groups, head.is_custom)
         return Alert(
             id=text(fields, "id"),
             time=time,
             node=node,
-            rule=_rule(
-                rule_id,
-                _level(rule.get("level")),
-                reading.signature or f"rule {rule_id}",
-                groups,
-                _tags(mitre.get("tactic")) if mitre else (),
-                _tags(mitre.get("id")) if mitre else (),
-            ),
+            rule=_rule(head, reading.signature),
             host=hosts.read(fields, node, reading),
             source=reading.origin,
             destination=reading.destination,
@@ -92,6 +101,19 @@ class Parser:
             event=reading.event,
             finding=FINDING in fields,
         )
+
+    def _head_of(self, rule: Json) -> _Head:
+        """A rule's level, groups and tags are read once, and again only if an alert gives others."""
+        rule_id, written = text(rule, "id"), (rule.get("level"), rule.get("groups"), rule.get("mitre"))
+        head = self._heads.get(rule_id)
+        if head is None or head.written != written:
+            if len(self._heads) >= _MOST_RULES:
+                self._heads.clear()
+            mitre = section(rule, "mitre")
+            tags = _tags(written[1]), _tags(mitre.get("tactic")), _tags(mitre.get("id"))
+            # Wazuh's own rules have ids of up to five digits.
+            head = self._heads[rule_id] = _Head(written, rule_id, len(rule_id) > 5, _level(written[0]), *tags)
+        return head
 
 
 parse = Parser().parse
@@ -111,6 +133,8 @@ def decode_fields(line: bytes) -> Json:
         raise NotAnAlert(f"not JSON: {error}") from None
     if type(fields) is not dict:
         raise NotAnAlert("not a JSON object")
+    if "_source" not in fields and "wazuh" not in fields:
+        return fields
     hit, fields = fields, section(fields, "_source") or fields
     return as_alert(fields, text(hit, "_id")) if "rule" in section(fields, "wazuh") else fields
 
@@ -129,29 +153,35 @@ def _exported(fields: Json) -> Alert:
         raise NotAnAlert(f"`{PARSED}` is not as `labels export` wrote it") from None
 
 
-# Equal records become one object, so that later look-ups by rule hash it only once.
-_rule = lru_cache(maxsize=4096)(Rule)
+@lru_cache(maxsize=_MOST_RULES)
+def _rule(head: _Head, signature: str) -> Rule:
+    """Equal records become one object, so that later look-ups by rule hash it only once."""
+    return Rule(head.id, head.level, signature or f"rule {head.id}", head.groups, head.tactics, head.techniques)
 
 
-def _seconds(stamp: str) -> float:
+def _seconds(stamp: Any) -> float:
     """Zero if it is no usable time."""
-    parts = _TIME.fullmatch(stamp)
-    minute = _minute(parts[1], parts[3], parts[4]) if parts else None
-    if not parts or minute is None:
+    parts = _TIME.fullmatch(stamp) if type(stamp) is str else None
+    if not parts:
         return 0
+    date, hour, minute, second, offset = parts.groups()
+    if (midnight := _midnight(date, offset)) is None:
+        return 0
+    start = midnight + int(hour) * 3600 + int(minute) * 60
+    # A broken clock's alert is still decided, at the nearest time that every later step can compute with and print.
+    start = start if 0 <= start <= _LATEST else min(max(start, 0), _LATEST)
     # The indexer and alerts.json agree to the millisecond only. A clock that was reset to 1970 is still a time.
-    return minute + float(parts[2][:6]) or 0.001
+    return start + float(second[:6]) or 0.001
 
 
 @lru_cache(maxsize=256)
-def _minute(local: str, hours: str | None, minutes: str | None) -> float | None:
+def _midnight(date: str, offset: str) -> float | None:
     """Before Python 3.11, `fromisoformat` takes none of Wazuh's spellings of the offset."""
+    offset = "+00:00" if offset == "Z" else f"{offset[:3]}:{offset[-2:]}"
     try:
-        moment = datetime.fromisoformat(f"{max(local[:4], '0004')}{local[4:]}{hours or '+00'}:{minutes or '00'}")
+        return datetime.fromisoformat(f"{max(date[:4], '0004')}{date[4:]}T00:00{offset}").timestamp()
     except ValueError:
         return None
-    # A broken clock's alert is still decided, at the nearest time that every later step can compute with and print.
-    return min(max(moment.timestamp(), 0), _LATEST)
 
 
 def _level(value: Any) -> int:
@@ -162,15 +192,6 @@ def _level(value: Any) -> int:
 
 
 def _tags(value: Any) -> tuple[str, ...]:
-    if type(value) is not list:
-        return _distinct(tuple(value.split(",")[:_MOST_TAGS])) if type(value) is str else ()
-    try:
-        return _distinct(tuple(value[:_MOST_TAGS]))
-    except TypeError:
-        return _distinct(tuple(tag for tag in value[:_MOST_TAGS] if type(tag) is str))
-
-
-@lru_cache(maxsize=4096)
-def _distinct(tags: tuple[Any, ...]) -> tuple[str, ...]:
     """Stock rules have groups such as " WEF", and repeat a tactic for each of its techniques."""
-    return tuple(dict.fromkeys(tag.strip()[:64] for tag in tags if type(tag) is str and tag.strip()))
+    tags = value if type(value) is list else value.split(",") if type(value) is str else []
+    return tuple(dict.fromkeys(tag.strip()[:64] for tag in tags[:_MOST_TAGS] if type(tag) is str and tag.strip()))

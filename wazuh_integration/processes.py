@@ -4,6 +4,7 @@ These differ in every alert and decide nothing, so they are no roles. They are r
 """
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -14,7 +15,9 @@ from wazuh_integration.roles.table import plain
 
 _HASH_NAMES = {32: "md5", 40: "sha1", 64: "sha256"}
 _HASH = re.compile(r"(?<![0-9a-z])(?:(\w+)=)?([0-9a-f]{64}|[0-9a-f]{40}|[0-9a-f]{32})(?![0-9a-z])")
-_HASH_FIELD = re.compile(r"(?:hash|hashes|md5|sha1|sha256)(?:after|string)?$")
+_HASH_FIELDS = frozenset(
+    name + ending for name in ("hash", "hashes", "md5", "sha1", "sha256") for ending in ("", "after", "string")
+)
 _NO_GUID = "00000000-0000-0000-0000-000000000000"
 
 
@@ -36,26 +39,31 @@ def process_of(alert: Alert) -> Process:
     """The result may hold patient data, in the parent's command."""
     windows = windows_section(alert.fields)
     places = [windows] if windows else [alert.fields.get("data"), alert.fields.get("syscheck")]
-    fields = {plain(path): value for path, value in leaves(places) if value not in NOTHING}
+    fields = {_name(path): value for path, value in leaves(places) if value not in NOTHING}
 
-    def first(*names: str, of_parent: bool = False) -> str:
-        paths = (path for name in names for path in fields if f".{path}".endswith(f".{name}"))
-        return next((fields[path] for path in paths if of_parent or "parent" not in path), "")
+    def first(*names: str) -> str:
+        return next((fields[name] for name in names if name in fields), "")
 
-    pid = first("processid", "sourceprocessid", "pid")
-    parent_pid = first("parentprocessid", "ppid", "parent.pid", of_parent=True)
+    pid, parent_pid = first("processid", "sourceprocessid", "pid"), first("parentprocessid", "ppid", "parentpid")
     if "newprocessid" in fields:
         # In the Security log's event 4688, `processId` is the creator's.
         pid, parent_pid = fields["newprocessid"], pid
-    command = first("parentcommandline", "parent.commandline", "pcmdline", of_parent=True)
+    command = first("parentcommandline", "pcmdline")
     return Process(
-        guid=_guid(first("processguid", "sourceprocessguid", "process.entityid")),
-        parent_guid=_guid(first("parentprocessguid", "parent.entityid", of_parent=True)),
+        guid=_guid(first("processguid", "sourceprocessguid", "entityid")),
+        parent_guid=_guid(first("parentprocessguid", "parententityid")),
         pid=_decimal(pid),
         parent_pid=_decimal(parent_pid),
         parent_command=unescaped(command) if windows else command,
         hashes=_hashes(fields),
     )
+
+
+@lru_cache(maxsize=4096)
+def _name(path: str) -> str:
+    """The last part of a field's path. Both `parentCommandLine` and `parent.command_line` give `parentcommandline`."""
+    above, _, name = plain(path).rpartition(".")
+    return f"parent{name}" if "parent" in above else name
 
 
 def _guid(text: str) -> str:
@@ -73,8 +81,7 @@ def _decimal(number: str) -> str:
 def _hashes(fields: dict[str, str]) -> tuple[tuple[str, str], ...]:
     """Sysmon writes all in one field, as in "MD5=…,IMPHASH=…". Other logs have a field for each."""
     found: dict[str, str] = {}
-    for path, value in fields.items():
-        if _HASH_FIELD.search(path) and "parent" not in path:
-            for name, digits in _HASH.findall(value[:512].lower()):
-                found.setdefault(name or _HASH_NAMES[len(digits)], digits)
+    for field in sorted(_HASH_FIELDS.intersection(fields)):
+        for name, digits in _HASH.findall(fields[field][:512].lower()):
+            found.setdefault(name or _HASH_NAMES[len(digits)], digits)
     return tuple(sorted(found.items()))

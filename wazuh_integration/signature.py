@@ -7,7 +7,7 @@ goes, but for the name of the finding or operation: without that, a new kind of 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import takewhile
+from itertools import compress, takewhile
 
 from wazuh_integration.roles.plan import Plan
 from wazuh_integration.roles.spelling import unescaped
@@ -52,20 +52,27 @@ def pasted_values(
     description: str, values: Sequence[str], plan: Plan, location: str, custom_rule: bool
 ) -> tuple[str, ...]:
     """The values of the alert's fields that stand in its description, whole or cut off."""
+    candidates = plan.pick_pastable(values)
+    may_be_cut_off = custom_rule or len(description) > _NEAR_THE_LIMIT
     if "\\" in description or "&" in description:
         description = unescaped(description)
-        values = [unescaped(value[:2048]) if "\\" in value or "&" in value else value for value in values]
+        values = [
+            unescaped(value[:2048])
+            if ("\\" in value or "&" in value) and (may_be_cut_off or _opening(value) in description)
+            else value
+            for value in values
+        ]
+        candidates = plan.pick_pastable(values)
     pasted = [
         value
-        for position in plan.pastable
-        if (value := values[position]) in description
-        and (len(value) > 1 or not value.isascii())
+        for position in compress(plan.pastable, map(description.__contains__, candidates))
+        if (len(value := values[position]) > 1 or not value.isascii())
         and value.lower() not in _IN_FIXED_TEXT
-        and (_WHO_OR_WHERE.search(plan.paths[position]) or not is_plain_wording(value))
+        and (_says_who_or_where(plan.paths[position]) or not is_plain_wording(value))
     ]
     if location in description and ("/" in location or "\\" in location):
         pasted.append(location)
-    if may_be_cut_off(description, custom_rule):
+    if may_be_cut_off:
         # The whole log line comes first among the values. Only a site's own rules paste it.
         whole = set(pasted)
         begun = [
@@ -76,12 +83,18 @@ def pasted_values(
         if len(begun) > _MOST_PASTED:
             return (description,)
         pasted += [part for value in begun for part in _cut_off(description, value)]
-    distinct = tuple(dict.fromkeys(pasted))
+    distinct = tuple(dict.fromkeys(pasted)) if pasted else ()
     return distinct if len(distinct) <= _MOST_PASTED else (description,)
 
 
-def may_be_cut_off(description: str, custom_rule: bool) -> bool:
-    return custom_rule or len(description) > _NEAR_THE_LIMIT
+def _opening(value: str) -> str:
+    """The first characters, up to any that is escaped. They mostly show that a long value was not pasted."""
+    return value[:_OPENING].partition("\\")[0].partition("&")[0]
+
+
+@lru_cache(maxsize=4096)
+def _says_who_or_where(path: str) -> bool:
+    return _WHO_OR_WHERE.search(path) is not None
 
 
 def _cut_off(description: str, value: str) -> list[str]:

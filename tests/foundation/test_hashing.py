@@ -5,18 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from foundation import blake2, hashing
+from foundation import hashing
 
 
 def refuse(*_, **__):
     raise ValueError("disabled for FIPS")
-
-
-@pytest.mark.parametrize("length", [0, 1, 127, 128, 129, 256, 1000])
-@pytest.mark.parametrize("size", [7, 8, 64])
-def test_blake2b_in_python_agrees_with_the_standard_library(length, size):
-    data = bytes(n * 7 % 256 for n in range(length))
-    assert blake2.in_python(data, size) == hashlib.blake2b(data, digest_size=size).digest()
 
 
 @pytest.mark.parametrize("module", ["present", "missing", "refusing"])

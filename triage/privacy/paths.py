@@ -49,6 +49,11 @@ def is_runnable(name: str) -> bool:
 
 def is_plain(name: str) -> bool:
     """Whether it is made of everyday words, with at most one short number and one word that is also a name."""
+    return len(name) <= _LONGEST and _is_plain(name)
+
+
+@lru_cache(maxsize=4096)
+def _is_plain(name: str) -> bool:
     words = words_in(name)
     numbers = [word.folded for word in words if word.kind is Kind.NUMBER]
     kinds = [word.kind for word in words]

@@ -18,7 +18,8 @@ _UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30fa\u30fc-\u9fff\u
 _UNSPACED += "\U00020000-\U0003ffff"
 # Accents and vowel signs, which Python does not count as letters.
 _SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
-_RUN = re.compile(f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_SIGNS}])+")
+# It takes milliseconds to compile, and most sites never need it.
+_RUN = f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_SIGNS}])+"
 _ASCII_RUN = re.compile("[A-Za-z0-9]+")
 _ASCII_PIECE = re.compile("[0-9]+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PIECE = re.compile(r"\d+|\D+")
@@ -140,7 +141,7 @@ def _pieces(run: str) -> tuple[Word, ...]:
 
 
 def _runs(text: str) -> re.Pattern[str]:
-    return _ASCII_RUN if text.isascii() else _RUN
+    return _ASCII_RUN if text.isascii() else re.compile(_RUN)
 
 
 def _pieces_of(run: str) -> tuple[Word, ...]:

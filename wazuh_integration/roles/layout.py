@@ -14,6 +14,7 @@ from wazuh_integration.roles.table import plain
 LOG_FIELDS = ("full_log", "program_name")
 _LONGEST_KEY, _LONGEST_PATH = 64, 256
 _LONGEST_COMMON_NAME, _DEEPEST_ROUTE = 4, 16
+_ONLY_TEXT = frozenset({str})
 Route = tuple[str | int, ...]
 
 
@@ -27,6 +28,10 @@ def flatten(root: Json) -> tuple[list[str], tuple[Hashable, ...]]:
         if type(node) is dict:
             shape.append(tuple(node))
             node = node.values()
+            # The larger objects of an alert mostly hold nothing but text, which can be taken over at once.
+            if len(node) > 4 and _ONLY_TEXT.issuperset(map(type, node)):
+                values += node
+                continue
         else:
             shape.append(-1 - len(node))
         for item in node:

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from wazuh_integration.event import ActionOutcome, Family
 from wazuh_integration.roles.layout import LOG_FIELDS, Layout, Route
-from wazuh_integration.roles.spelling import NOTHING, cleaner, joined_arguments, unescaped
+from wazuh_integration.roles.spelling import NOTHING, Spellings, joined_arguments, spellings, unescaped
 from wazuh_integration.roles.table import OBJECT_KINDS, TEXT_ROLES, Roles, Source, Table, compiled, plain, selector
 
 Values = Sequence[str]
@@ -42,7 +42,7 @@ class Step(Struct, frozen=True):
     positions: tuple[int, ...]
     # Makes the role's value from the values at those positions. Without it, the one position holds the value.
     make: Callable[[Values], str] | None
-    clean: Callable[[str], str]
+    spelt: Spellings
     object_kind: str = ""
     # The field was recognised by a common name alone, so nothing is known about what it may hold.
     guessed: bool = False
@@ -98,8 +98,17 @@ class Planner:
         for position, wanted in chain.from_iterable(match.conditions for match in self._matches):
             self._tested[position] = self._tested.get(position, frozenset()) | wanted
         self._plans: dict[tuple[str, ...], Plan] = {}
+        self._pick_tested = _picker([*self._tested, *chain.from_iterable(self._equal)])
+        self._last: tuple[tuple[str, ...], Plan] | None = None
 
     def plan(self, values: Values) -> Plan:
+        """Alerts of one layout mostly have the same event id and channel as the last."""
+        tested, last = self._pick_tested(values), self._last
+        if not last or last[0] != tested:
+            last = self._last = tested, self._plan(values)
+        return last[1]
+
+    def _plan(self, values: Values) -> Plan:
         key = tuple([value if (value := values[at].lower()) in wanted else "" for at, wanted in self._tested.items()])
         if self._equal:
             key += tuple(["same" if values[one] == values[other] else "" for one, other in self._equal])
@@ -264,7 +273,7 @@ def _paths(name: str, under: tuple[str, ...]) -> tuple[str, ...]:
 
 def _step(role: str, kind: str, place: _Place, escaped: bool = False, guessed: bool = False) -> Step:
     positions, make = place
-    return Step(role, positions, make, cleaner(role, kind, escaped and not make), kind, guessed)
+    return Step(role, positions, make, spellings(role, kind, escaped and not make), kind, guessed)
 
 
 def _picker(positions: Sequence[int]) -> Callable[[Values], tuple[str, ...]]:

@@ -15,6 +15,7 @@ NOTHING = frozenset(
 )
 _BY_NUMBER = {"0": "root", "S-1-5-18": "SYSTEM", "S-1-5-19": "LOCAL SERVICE", "S-1-5-20": "NETWORK SERVICE"}
 _LONGEST_PATH, _LONGEST_COMMAND = 1024, 32768
+_LONGEST_REMEMBERED, _MOST_REMEMBERED = 256, 2048
 _ENTITIES = (("&lt;", "<"), ("&gt;", ">"), ("&quot;", '"'), ("&apos;", "'"), ("&amp;", "&"))
 _SURELY_ESCAPED = re.compile(r'[^\s\\"=]\\\\|(?:^|\s)\\"')
 _COMMON_NAME = re.compile(r"(?:cn|uid)=((?:\\.|[^,\\])+)", re.IGNORECASE)
@@ -49,7 +50,7 @@ def unescaped(value: str) -> str:
     if "\\" in value:
         marked = value.replace("\\\\", "\0").replace('\\"', '"')
         # A tab or line break is escaped too. C:\temp is told from that by having nothing else that is escaped.
-        if "\\" in marked and _SURELY_ESCAPED.search(value):
+        if "\\" in marked and marked != value and _SURELY_ESCAPED.search(value):
             marked = marked.replace("\\t", "\t").replace("\\r", "\r").replace("\\n", "\n")
         # A backslash on its own shows that this text was not escaped, and that \\server is meant as it stands.
         if "\\" not in marked:
@@ -136,7 +137,10 @@ def _command(clean: Callable[[str], str]) -> Callable[[str], str]:
     """A scheduled task's XML has the program apart from its arguments, and escapes them once more."""
 
     def joined(value: str) -> str:
-        command, is_task = _BETWEEN_TASK_PARTS.subn(" ", clean(value), count=1)
+        command = clean(value)
+        if "</Command>" not in command:
+            return command
+        command, is_task = _BETWEEN_TASK_PARTS.subn(" ", command, count=1)
         return _without_entities(command) if is_task else command
 
     return joined
@@ -151,9 +155,27 @@ def _text(longest: int, escaped: bool, around: str) -> Callable[[str], str]:
     return clean
 
 
+class Spellings(dict[str, str]):
+    """Gives a role's spelling of any value, or "" for one that cannot fill the role. Short values are remembered."""
+
+    def __init__(self, clean: Callable[[str], str]) -> None:
+        self._clean = clean
+
+    def __missing__(self, value: str) -> str:
+        spelt = "" if value in NOTHING else self._clean(value)
+        if len(value) <= _LONGEST_REMEMBERED:
+            if len(self) >= _MOST_REMEMBERED:
+                self.clear()
+            self[value] = spelt
+        return spelt
+
+
 @cache
-def cleaner(role: str, object_kind: str, escaped: bool) -> Callable[[str], str]:
-    """The function that spells a role's value. It returns "" for a value that cannot fill the role."""
+def spellings(role: str, object_kind: str, escaped: bool) -> Spellings:
+    return Spellings(_cleaner(role, object_kind, escaped))
+
+
+def _cleaner(role: str, object_kind: str, escaped: bool) -> Callable[[str], str]:
     if role in ("actor", "member", "person") or object_kind == "account":
         return _windows_account if escaped else account
     if role in ("origin", "destination"):
