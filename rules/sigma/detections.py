@@ -34,7 +34,7 @@ _LONGEST_SELECTOR = 256
 
 
 class Detections:
-    """What it returns depends on the alert alone. Threads may share it, and it can be sent to another process."""
+    """What it returns depends on the alert alone. Threads may share it."""
 
     def __init__(self, rules: Sequence[CompiledRule] = ()) -> None:
         self.rules = tuple(rules)
@@ -65,13 +65,6 @@ class Detections:
         meaning = [(rule.match, rule.log_source, rule.checks, rule.condition) for rule in self.rules]
         return sha256(msgspec.msgpack.encode(meaning)).hexdigest()
 
-    @cached_property
-    def _encoded(self) -> bytes:
-        return msgspec.msgpack.encode(self.rules)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _decoded, (self._encoded,)
-
     def _find_feed(self, rule: Rule, family: Family, *keys: str) -> "_FeedMatcher | None":
         names, groups = spellings(keys).keys(), {group.strip() for group in rule.groups}
         for matcher in self._feeds:
@@ -80,11 +73,6 @@ class Detections:
             if has or not groups.isdisjoint(feed.groups) or family.value in feed.families:
                 return matcher if matcher.sources else None
         return None
-
-
-@lru_cache(maxsize=1)
-def _decoded(encoded: bytes) -> Detections:
-    return Detections(msgspec.msgpack.decode(encoded, type=list[CompiledRule]))
 
 
 class _FeedMatcher:

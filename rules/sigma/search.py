@@ -60,7 +60,7 @@ class FieldSearch:
                 self._always.append(number)
         keys = list(settled.keys() | suggested.keys())
         self._by_key = [(settled.get(key, ()), suggested.get(key, ())) for key in keys]
-        self._keys = BytesAhoCorasick(keys, implementation=Implementation.ContiguousNFA) if keys else None
+        self._keys = BytesAhoCorasick(keys) if keys else None
 
     def passed_by(self, text: str) -> set[int]:
         passed = set(self._always)

@@ -143,11 +143,11 @@ def test_what_is_remembered_is_bounded_and_changes_no_result(monkeypatch):
     assert len(column) < 20
 
 
-def test_the_digest_follows_the_rules_and_survives_the_way_to_another_process():
-    one, two = (Detections([compiled_rule("r", {"s": {"CommandLine": word}, "condition": "s"})]) for word in "ab")
-    sent = pickle.loads(pickle.dumps(one))
-    assert sent.digest == one.digest != two.digest
-    assert titles(sent, "a") == ["r"]
+def test_the_digest_follows_the_rules():
+    one, same, other = (
+        Detections([compiled_rule("r", {"s": {"CommandLine": word}, "condition": "s"})]) for word in "aab"
+    )
+    assert one.digest == same.digest != other.digest
 
 
 _TEXT = st.text("aAb", min_size=1, max_size=3)
