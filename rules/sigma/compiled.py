@@ -134,3 +134,8 @@ class RuleFile(Struct, frozen=True):
 
     content: bytes
     placeholders: bytes = b""
+
+
+def one_line(text: str) -> str:
+    """What a rule file says is shown in logs and terminals, so it keeps no line break or control character."""
+    return " ".join((text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)).split())

@@ -22,7 +22,17 @@ import yaml
 from foundation.documents import check_size, suggestion
 from foundation.errors import InputError
 from foundation.hashing import short_hash
-from rules.sigma.compiled import FINDINGS, LEVELS, CompiledFile, CompiledRule, LogSource, Match, RuleFile, Skipped
+from rules.sigma.compiled import (
+    FINDINGS,
+    LEVELS,
+    CompiledFile,
+    CompiledRule,
+    LogSource,
+    Match,
+    RuleFile,
+    Skipped,
+    one_line,
+)
 from rules.sigma.conditions import Detection, Placeholders
 from rules.sigma.files import LARGEST_YAML, is_rule_file, is_zip
 
@@ -115,7 +125,7 @@ class _Compiler:
             # pySigma meets some misshapen rules with whichever error Python happens to raise.
             reason = f"it is not laid out as a Sigma rule ({type(error).__name__}: {error})"
         reason = f'"{title}": {reason}' if title and not harmless else reason
-        self._skipped.append(Skipped(_line(place, 300), _line(reason, 500), harmless))
+        self._skipped.append(Skipped(one_line(place[:300]), one_line(reason[:500]), harmless))
 
     def _has_time(self) -> bool:
         if time.process_time() > _ALL_S and not self._interrupted:
@@ -180,13 +190,13 @@ def _placeholders(content: bytes) -> Placeholders:
     try:
         found = msgspec.convert(_documents(content), list[dict[str, list[str] | str]])
     except (InputError, msgspec.ValidationError) as error:
-        raise InputError(f"the placeholders.yml beside it must give a list of values for each name ({error})") from None
+        raise InputError(f"the placeholders.yml must give a list of values for each name ({error})") from None
     return {name: [values] if isinstance(values, str) else values for each in found for name, values in each.items()}
 
 
 def _rule(place: str, document: Any, placeholders: Placeholders) -> CompiledRule:
     if not isinstance(document, dict):
-        raise InputError("it is no Sigma rule. A rule has `title`, `logsource` and `detection`, and `---` parts two")
+        raise InputError("it is no Sigma rule. Each has `title`, `logsource` and `detection`, with `---` between two")
     for key, name in (("correlation", "correlation rules"), ("filter", "filters"), ("action", "rule collections")):
         if key in document and (key == "action" or "detection" not in document):
             raise InputError(f"Sigma's {name} are not supported. Write a plain rule")
@@ -201,7 +211,7 @@ def _rule(place: str, document: Any, placeholders: Placeholders) -> CompiledRule
     match, detection = _match(document, status), Detection(document["detection"], placeholders)
     return CompiledRule(
         match,
-        _line(place, 300),
+        one_line(place[:300]),
         source,
         detection.checks,
         detection.condition,
@@ -242,12 +252,7 @@ def _text(section: dict[str, Any], key: str, longest: int = 256) -> str:
     parts = value if isinstance(value, list) else [value]
     if not all(isinstance(part, str) for part in parts):
         raise InputError(f"`{key}` must be text. Put single quotes around it")
-    return _line(", ".join(parts), longest)
-
-
-def _line(text: str, longest: int) -> str:
-    """It will be shown in logs and terminals, so it keeps no line break or control character."""
-    return " ".join("".join(each if each.isprintable() else " " for each in text[:longest]).split())
+    return one_line(", ".join(parts)[:longest])
 
 
 def main() -> None:

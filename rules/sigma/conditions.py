@@ -46,7 +46,7 @@ class Detection:
         self._positions: dict[Check, int] = {}
         self._values_seen = 0
         written = detection.get("condition")
-        conditions = written if isinstance(written, list) else [written]
+        conditions: list[Any] = written if isinstance(written, list) else [written]
         if not conditions or not all(isinstance(each, str) for each in conditions):
             raise InputError("`detection` has no `condition`. Add one, such as `condition: selection`")
         if sum(map(len, conditions)) > _LONGEST_CONDITION:
@@ -185,7 +185,7 @@ def _expanded(value: str, placeholders: Placeholders, is_regex: bool) -> Iterato
         if position % 2 == 0:
             pieces.append([piece])
         elif not placeholders.get(piece):
-            raise InputError(f"the placeholder %{piece}% has no values. List them in placeholders.yml beside the rule")
+            raise InputError(f"the placeholder %{piece}% has no values. List them in placeholders.yml")
         else:
             pieces.append([f"(?:{'|'.join(placeholders[piece])})"] if is_regex else placeholders[piece])
     return map("".join, product(*pieces))

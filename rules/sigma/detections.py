@@ -127,7 +127,7 @@ class _FeedMatcher:
             log_source = self.feed.log_source(source)
             if log_source not in plans and present.issuperset(source.needs) and _agrees(source, lowered):
                 index = self._index(log_source, lowered.get("EventID"))
-                plans[log_source] = index and self._plan_for(index, source, known, keys)
+                plans[log_source] = self._plan_for(index, source, known, keys) if index else None
         return [plan for plan in plans.values() if plan]
 
     def _index(self, log_source: LogSource, event_id: str | None) -> Index | None:

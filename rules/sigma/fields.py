@@ -20,6 +20,12 @@ _TEMPLATE_FIELD = re.compile(r"\{([\w.]+)\}")
 _PUNCTUATION = re.compile(r"[ _-]")
 # Comparing two fields takes time for each pair of their values.
 _MOST_COMPARED = 50
+_RELATIONS: dict[str, Callable[[str, str], bool]] = {
+    "equals": str.__eq__,
+    "starts": str.startswith,
+    "ends": str.endswith,
+    "contains": str.__contains__,
+}
 
 
 class Derived(Struct, frozen=True, forbid_unknown_fields=True):
@@ -181,7 +187,7 @@ def all_text(record: Json) -> str:
 
 def related(kind: str, value: Value, other: Value) -> bool:
     """For the modifier `fieldref`: whether one field equals, starts with, ends with or contains another."""
-    holds = {"equals": str.__eq__, "starts": str.startswith, "ends": str.endswith, "contains": str.__contains__}[kind]
+    holds = _RELATIONS[kind]
     return any(
         holds(one.lower(), two.lower())
         for one in _each(value)[:_MOST_COMPARED]

@@ -16,7 +16,7 @@ from rules.sigma.search import FieldSearch
 Readings = Callable[[str], Sequence[str]]
 _Holds = Callable[[frozenset[int]], bool]
 _NOTHING: frozenset[int] = frozenset()
-_REMEMBERED_CHARACTERS, _ENTRY_CHARACTERS = 1 << 19, 100
+_REMEMBERED_CHARACTERS, _ENTRY_CHARACTERS = 1 << 20, 150
 
 
 class Passed:

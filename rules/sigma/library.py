@@ -15,7 +15,7 @@ from foundation.errors import InputError
 from foundation.hashing import short_hash
 from rules.detections.fields import ROLE_FIELDS
 from rules.sigma.compilation import Cache, compiled, read_cache, write_cache
-from rules.sigma.compiled import KEYWORDS, CompiledFile, CompiledRule, RuleFile, Skipped
+from rules.sigma.compiled import KEYWORDS, CompiledFile, CompiledRule, RuleFile, Skipped, one_line
 from rules.sigma.detections import Detections
 from rules.sigma.fields import plain_name
 from rules.sigma.files import content_of, placeholders_for, rule_files
@@ -77,16 +77,16 @@ def load(
                 shelf.skipped.append(Skipped(_place(file_path, each.place), reason, each.harmless))
             if (good := kept or file).rules:
                 last_good[file_path] = good
-            name = str(file_path)
             for rule in good.rules:
-                shelf.add(path, replace(rule, place=_place(name, rule.place)))
+                shelf.add(path, replace(rule, place=_place(file_path, rule.place)))
     counts = Counter(path for path, _ in shelf.rules.values())
     rules = [*shipped_detections().rules, *(rule for _, rule in shelf.rules.values())]
     return Library(Detections(rules), {path: counts[path] for path in paths}, tuple(shelf.skipped), last_good)
 
 
-def _place(path: Path | str, member: str) -> str:
-    return f"{path}, {member}" if member else str(path)
+def _place(path: Path, member: str) -> str:
+    """A file's name may hold line breaks, and bytes that are no text."""
+    return f"{one_line(str(path))}, {member}" if member else one_line(str(path))
 
 
 def _compiled_files(path: Path, cache_folder: Path | None, known: Cache) -> Iterator[tuple[Path, CompiledFile]]:

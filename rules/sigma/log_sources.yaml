@@ -357,6 +357,23 @@
     capabilities: requestObject.spec.containers.securityContext.capabilities
   sources: [{service: audit}]
 
+- name: Zeek
+  has: [ts uid id.orig_h, ts uid id]
+  groups: [zeek, bro]
+  product: zeek
+  fields:
+    Log: [_path, {in: /location, find: '(\w+)\.log$'}]
+    c-uri: uri
+    c-useragent: user_agent
+  sources:
+    - {service: dce_rpc, when: {Log: dce_rpc}}
+    - {service: dns, when: {Log: dns}}
+    - {service: http, when: {Log: http}}
+    - {service: kerberos, when: {Log: kerberos}}
+    - {service: rdp, when: {Log: rdp}}
+    - {service: smb_files, when: {Log: smb_files}}
+    - {product: '', category: dns, when: {Log: dns}, fields: {record_type: qtype_name, answer: answers}}
+
 - name: Squid
   groups: [squid]
   keywords: /full_log

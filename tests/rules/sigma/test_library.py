@@ -142,6 +142,11 @@ def test_the_rules_together_have_a_limit(tmp_path, monkeypatch):
     assert "too many or too large together" in loaded.faults[0]
 
 
+def test_an_odd_file_name_is_shown_as_one_line_of_text(tmp_path):
+    [fault] = load([write(tmp_path, {"a\n\udcff.yml": "["})]).faults
+    assert "/a .yml: line 2" in fault
+
+
 def test_a_path_that_is_not_there_is_an_error(tmp_path):
     with pytest.raises(InputError, match=r"gone\.zip: No such file.*sigma update"):
         load([tmp_path / "gone.zip"])

@@ -120,6 +120,12 @@ CASES = {
         line("custom", {"id": {"applicationName": "admin"}, "actor": {}, "kind": "k", "events": [{"name": "GRANT"}]}),
         {"eventService": "admin.googleapis.com", "eventName": "GRANT"},
     ),
+    "zeek//rdp": (
+        line(
+            "custom", {"ts": "1", "uid": "C1", "id": {"orig_h": "192.0.2.1"}}, location="/opt/zeek/logs/current/rdp.log"
+        ),
+        {"id.orig_h|cidr": "192.0.2.0/24"},
+    ),
     "github//audit": (line("github", {"github": {"action": "repo.destroy"}}), {"action": "repo.destroy"}),
     "okta//okta": (
         line("custom", {"eventType": "e", "published": "p", "target": [{"displayName": "a"}, {"displayName": "b"}]}),

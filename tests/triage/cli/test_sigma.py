@@ -51,7 +51,9 @@ def test_update_fetches_the_release_into_the_configured_folder_and_replay_uses_i
     assert "sigma/sigma_core+.zip is new" in cli("sigma", "update", "--config", config)
     assert "was up to date" in cli("sigma", "update", "--config", config)
     (tmp_path / "alerts.json").write_bytes(process("frobnicate"))
-    output = cli("replay", tmp_path / "alerts.json", "--config", config)
+    output = cli("replay", tmp_path / "alerts.json", "--config", config, "--cards", "-")
+    assert "Frobnicator" in output
+    assert "Ann Author" in output
     assert "and 1 from `sigma` in the config" in output
 
 
