@@ -12,7 +12,6 @@ from triage.records import Incident
 from triage.store import Store
 from triage.store.incident_keys import Key, Role
 from triage.store.warm_up import WARM_UP_SEQ
-from triage.summaries.findings import ranked_steps
 from triage.summaries.headline import deed_in, where
 from triage.summaries.related import MOST_EARLIER, Chapter, Precedent, Related
 
@@ -119,7 +118,7 @@ class Memory:
         lines = {(incident.first, incident.id): f"this incident, on {where(incident)}"}
         for outline, tie in told:
             if other := self._store.incidents.get(outline.id):
-                what = deed_in(ranked_steps(other)[0]).on(where(other))
+                what = deed_in(other.primary_step).on(where(other))
                 tied_by = f"; linked by {_SHARED[tie.role]} {tie.value}" if tie.role is not Role.HOST else ""
                 state = f"{state_in_words(self._store, other, now)}{tied_by}"
                 lines[other.first, other.id] = f"incident {other.id}: {what} ({state})"

@@ -9,11 +9,11 @@ from triage.incidents.on_call import on_call
 from triage.messages import Item, Message
 from triage.phrases import counted, minute
 from triage.privacy.disclosure import RedactedAlert
-from triage.records import Finding, Incident, Priority
+from triage.records import Finding, Incident, Priority, gravity_of
 from triage.store import Store
 from triage.store.outbox import Entry
 from triage.summaries.evidence import evidence
-from triage.summaries.findings import findings_in, rule_credits, weight
+from triage.summaries.findings import findings_in, rule_credits
 from triage.summaries.headline import sentence, with_other_hosts
 
 # Further kinds of news wait for the next message. The bytes are those of the hosts' names, for all kinds together.
@@ -41,7 +41,9 @@ class News:
         for entry in entries:
             news = self._read(incident, entry)
             kinds.setdefault(news.kind, []).append(news)
-        ranked = sorted(kinds.values(), key=lambda alike: (weight(alike[0].findings), _priority(alike)), reverse=True)
+        ranked = sorted(
+            kinds.values(), key=lambda alike: (gravity_of(alike[0].findings), _priority(alike)), reverse=True
+        )
         told = ranked[:_MOST_KINDS]
         room = _BYTES_FOR_HOSTS // len(told)
         parts = [(self._lines(alike), _host_lines(_hosts(alike), room)) for alike in told]

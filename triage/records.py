@@ -1,5 +1,6 @@
 """What the pipeline leaves behind: decisions, incidents, and what analysts did about them."""
 
+from collections.abc import Sequence
 from enum import Enum, IntEnum
 
 from msgspec import Struct, field, structs
@@ -134,6 +135,13 @@ class Finding(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
         return self.fingerprint if self.strength is Strength.STRONG or self.kind is Kind.BURST else self.name
 
 
+def gravity_of(findings: Sequence[Finding]) -> tuple[int, bool, bool]:
+    """The weight of the strongest, whether one of those can say what was done, and whether one is a Sigma match."""
+    weight = max((finding.weight for finding in findings), default=0)
+    strongest = [finding for finding in findings if finding.weight == weight]
+    return weight, any(each.says for each in strongest), any(each.rule_id for each in strongest)
+
+
 class Circumstances(Struct, frozen=True):
     """What was in force when an alert was decided."""
 
@@ -197,6 +205,14 @@ class Step(Struct):
     # Those of its first alert that no excuse dropped, strongest first. An older release stored none.
     findings: tuple[Finding, ...] = ()
 
+    @property
+    def gravity(self) -> tuple[float, ...]:
+        """For sorting. Among steps with equally strong findings, the one that tells an analyst most is the gravest."""
+        by_priority = Strength.SERIOUS if self.priority >= Priority.SCORED else Strength.MINOR
+        found = gravity_of(self.findings) if self.findings else (by_priority, False, False)
+        telling = bool(self.shown.command), bool(self.shown.account)
+        return *found, self.priority, *telling, round(self.score, 1), self.shown.level, -self.seq
+
 
 class Incident(Struct):
     id: int
@@ -240,7 +256,7 @@ class Incident(Struct):
     @property
     def primary_step(self) -> Step:
         """The step that names the card."""
-        return max(self.steps, key=lambda step: (step.priority, step.seq == self.round, step.shown.level, -step.seq))
+        return max(self.steps, key=lambda step: step.gravity)
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.desk import serious, serious_incidents
 from tests.slack_stand_in import CHANNEL, ODD_ANSWERS, reached, text_of
 from tests.support import T0, WEB, novel, pc, scorer, separate_incidents
 from triage.engine.pipeline import batches
@@ -15,7 +16,7 @@ CORE = {"assets.csv": "name,match,core\nPACS,pc-99,yes\n"}
 
 def test_a_flood_is_a_few_posts_and_a_graver_alert_within_it_notifies(posting, slack):
     site = posting()
-    bodies = (novel(2, 13) if n == 10_000 else novel(1) for n in range(20_001))
+    bodies = (novel(2, 13) if n == 10_000 else serious(1) for n in range(20_001))
     for batch in batches((raised(body, WEB, T0 + n / 20) for n, body in enumerate(bodies)), 100):
         site.feed(batch)
         site.deliver(len(batch) / 20)
@@ -28,10 +29,10 @@ def test_a_flood_is_a_few_posts_and_a_graver_alert_within_it_notifies(posting, s
 
 def test_a_closed_card_notifies_again_on_a_new_stage_or_a_core_asset(posting, slack):
     site = posting({"assets.csv": "name,match,core\nPACS,10.20.0.0/16,yes\n"}, assets="assets.csv")
-    site.feed([raised(novel(1), WEB, T0 + n) for n in range(30)])
+    site.feed([raised(serious(1), WEB, T0 + n) for n in range(30)])
     site.deliver()
     site.judge(1, "false_alarm")
-    site.one(novel(1), time=T0 + 40)
+    site.one(serious(1), time=T0 + 40)
     site.deliver()
     assert len(slack.posts) == 1
     assert "1 alert since" in text_of(slack.cards[0])
@@ -40,14 +41,14 @@ def test_a_closed_card_notifies_again_on_a_new_stage_or_a_core_asset(posting, sl
     site.deliver()
     assert "New stage" in slack.posts[1]["text"]
     assert "Open again" in text_of(slack.cards[0])
-    site.one(novel(1) | {"data": novel(1)["data"] | {"srcip": "10.20.0.4"}}, time=T0 + 70)
+    site.one(serious(1) | {"data": serious(1)["data"] | {"srcip": "10.20.0.4"}}, time=T0 + 70)
     site.deliver()
     assert "Core asset PACS" in slack.posts[2]["text"]
 
 
 def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, slack):
     site = posting(CORE, assets="assets.csv", slack={"cards_per_hour": 5})
-    site.feed([*separate_incidents(60), raised(novel(99), pc(99), T0)])
+    site.feed([*serious_incidents(60), raised(serious(99), pc(99), T0)])
     site.deliver()
     assert "pc-99" in slack.posts[0]["text"]
     assert len(slack.cards) == 5
@@ -63,7 +64,7 @@ def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, s
 
 def test_news_gets_a_card_past_the_budget_and_an_urgent_notice_calls_whoever_is_on_call(posting, slack):
     site = posting(slack={"cards_per_hour": 1, "on_call": ["SDUTY"]})
-    site.feed(separate_incidents(2))
+    site.feed(serious_incidents(2))
     site.store.outbox.queue_notice(2, "", Priority.SCORED, Message("Its card shows this"), T0, alert=2)
     site.deliver()
     assert len(slack.posts) == len(slack.cards) == 2
@@ -77,7 +78,7 @@ def test_news_gets_a_card_past_the_budget_and_an_urgent_notice_calls_whoever_is_
 def test_growing_cards_stay_within_the_update_limit(posting, slack):
     site = posting()
     for second in range(0, 120, 2):
-        site.feed(separate_incidents(20, T0 + second))
+        site.feed(serious_incidents(20, T0 + second))
         site.deliver(2)
     site.deliver()
     assert slack.rate_limited == 0
@@ -109,7 +110,7 @@ def test_growing_cards_stay_within_the_update_limit(posting, slack):
 def test_a_card_outlasts_each_failure(posting, slack, failure):
     site = posting()
     slack.always["chat.postMessage"] = failure
-    site.feed(separate_incidents(1))
+    site.feed(serious_incidents(1))
     site.deliver(30)
     assert site.store.outbox.pending() == 1
     assert site.delivery.problems
@@ -122,7 +123,7 @@ def test_a_card_outlasts_each_failure(posting, slack, failure):
 def test_an_unknown_outcome_repeats_a_card_once(posting, slack):
     site = posting()
     slack.failures["chat.postMessage"].append("accept and drop")
-    site.feed(separate_incidents(1))
+    site.feed(serious_incidents(1))
     site.deliver()
     assert len(slack.posts) == 2
 
@@ -131,7 +132,7 @@ def test_retry_after_outlasts_a_restart(posting, slack):
     site = posting()
     slack.failures["chat.postMessage"].append(429)
     slack.always["Retry-After"] = 600
-    site.feed(separate_incidents(1))
+    site.feed(serious_incidents(1))
     site.deliver(10)
     site.connect(slack)
     site.deliver()
@@ -142,24 +143,24 @@ def test_retry_after_outlasts_a_restart(posting, slack):
 def test_blocks_refused_as_too_long_come_plainer_with_their_buttons(posting, slack):
     site = posting()
     slack.failures["chat.postMessage"].append("msg_blocks_too_long")
-    site.feed(separate_incidents(1))
+    site.feed(serious_incidents(1))
     site.deliver()
     assert [block["type"] for block in slack.posts[0]["blocks"]] == ["section", "actions"]
 
 
 def test_a_deleted_card_is_posted_anew(posting, slack):
     site = posting()
-    site.feed(separate_incidents(1))
+    site.feed(serious_incidents(1))
     site.deliver()
     slack.messages.clear()
-    site.feed(separate_incidents(1, T0 + 1))
+    site.feed(serious_incidents(1, T0 + 1))
     site.deliver()
     assert "2 alerts" in text_of(slack.posts[1])
 
 
 def test_a_days_backlog_is_a_summary_then_incidents_by_urgency_marked_late(posting, slack):
     site = posting()
-    site.feed([*separate_incidents(12), *separate_incidents(1, level=13, first=20)])
+    site.feed([*serious_incidents(12), *separate_incidents(1, level=13, first=20)])
     site.clock.now += 86400
     site.deliver()
     assert "13 incidents waited" in slack.posts[0]["text"]
@@ -173,7 +174,7 @@ def test_routes_and_the_main_channel_stands_in_for_a_broken_one(posting, slack):
         {"channel": "C3", "match": {"level": ">=12"}},
     ]
     site = posting({"assets.csv": "name,match,core\nPACS,pc-9*,yes\n"}, assets="assets.csv", slack={"routes": routes})
-    site.feed([raised(novel(1, 13), pc(1), T0), raised(novel(2), pc(98), T0), raised(novel(3), pc(99), T0)])
+    site.feed([raised(novel(1, 13), pc(1), T0), raised(serious(2), pc(98), T0), raised(serious(3), pc(99), T0)])
     site.deliver()
     channels = {post["text"][:10]: post["channel"] for post in slack.posts}
     assert channels == {"Incident 1": CHANNEL, "Incident 2": "C2", "Incident 3": CHANNEL}
@@ -190,7 +191,7 @@ def test_one_escalation_for_a_card_that_nobody_takes(posting, slack):
     site = posting(slack={"escalate_to": ["SONCALL"]})
     CLICKS.write(site.store, 1)
     chores = PeriodicJobs(site.config, None, site.store, site.site, T0)
-    site.feed(separate_incidents(2))
+    site.feed(serious_incidents(2))
     site.deliver()
     site.judge(1, "take")
     for expected in (2, 3, 3):
@@ -205,7 +206,7 @@ def test_a_failed_model_forwards_all_that_no_rule_suppresses_rolled_up(posting, 
     rule = "- {id: r, action: suppress, match: {host: pc-0}, owner: o, reason: r, expires: 2099-01-01}"
     site = posting({"rules.yaml": rule}, rules="rules.yaml")
     monkeypatch.setattr(scorer(), "logits", lambda *_: 1 / 0)
-    decisions = site.feed(separate_incidents(9))
+    decisions = site.feed(serious_incidents(9))
     site.deliver()
     assert [d.reason for d in decisions] == ["suppress_rule:r", *["model_failed"] * 8]
     assert len(slack.posts) == 1
@@ -222,7 +223,7 @@ def test_a_quarter_hour_without_slack_raises_a_wazuh_event(posting, slack):
         site.config.state / "wazuh-triage-events.json",
     )
     slack.always["chat.postMessage"] = "token_revoked"
-    site.feed(separate_incidents(1))
+    site.feed(serious_incidents(1))
     for expected in (0, 1, 1):
         site.deliver(500)
         chores.run_due(site.clock.now)

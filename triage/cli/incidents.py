@@ -23,6 +23,7 @@ from triage.records import Incident
 from triage.store import Store
 from triage.store.incident_keys import IncidentKeys
 from triage.store.state import existing_store
+from triage.summaries.headline import title
 
 
 def _print(message: Message) -> None:
@@ -42,7 +43,7 @@ def _as_json(store: Store, incident: Incident, now: float, handover: bool) -> st
         "urgent": incident.is_urgent,
         "owner": status.owner or None,
         "snoozed_until": _stamp(status.snoozed_until),
-        "title": incident.primary_step.shown.description,
+        "title": title(incident),
         "hosts": list(incident.hosts.values()),
         "accounts": incident.accounts,
         "alerts": incident.count,

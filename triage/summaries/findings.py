@@ -1,6 +1,6 @@
 """What an incident's findings say: which step matters most, what to do next, and whose rules they rest on."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from rules.attack_kinds import AttackKinds
 from rules.next_steps import Clues
@@ -28,22 +28,9 @@ def findings_in(step: Step) -> tuple[Finding, ...]:
     return (Finding(name, Strength.SERIOUS if step.priority >= Priority.SCORED else Strength.MINOR, subject=subject),)
 
 
-def weight(findings: Sequence[Finding]) -> tuple[int, bool, bool]:
-    """For sorting. Among equally strong findings, one that can say what was done tells an analyst most."""
-    strength = max((finding.weight for finding in findings), default=0)
-    strongest = [finding for finding in findings if finding.weight == strength]
-    return strength, any(each.says for each in strongest), any(each.rule_id for each in strongest)
-
-
 def ranked_steps(incident: Incident) -> list[Step]:
-    """The first names the incident."""
-
-    def rank(step: Step) -> tuple[object, ...]:
-        shown = step.shown
-        telling = bool(shown.command), bool(shown.account)
-        return *weight(findings_in(step)), step.priority, *telling, round(step.score, 1), shown.level, -step.seq
-
-    return sorted(incident.steps, key=rank, reverse=True)
+    """The gravest first."""
+    return sorted(incident.steps, key=lambda step: step.gravity, reverse=True)
 
 
 def findings_of(incident: Incident) -> list[Finding]:
@@ -63,7 +50,7 @@ def rule_credits(findings: Iterable[Finding]) -> list[str]:
 
 def next_step(incident: Incident, kinds: AttackKinds | None = None) -> str:
     """Empty if nothing fits. `kinds` has the site's own steps, and advice for alerts whose findings have none."""
-    step = ranked_steps(incident)[0]
+    step = incident.primary_step
     fitting = (finding.next_step or _NEXT_STEPS.get(finding.name) for finding in findings_in(step))
     own = kinds.site_step(step.shown.kind) if kinds else ""
     if advice := own or next(filter(None, fitting), "") or (_advice(kinds, step.shown) if kinds else ""):

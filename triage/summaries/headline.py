@@ -17,7 +17,7 @@ def with_other_hosts(host: str, hosts: int) -> str:
 
 
 def where(incident: Incident) -> str:
-    return with_other_hosts(ranked_steps(incident)[0].shown.host, incident.host_count)
+    return with_other_hosts(incident.primary_step.shown.host, incident.host_count)
 
 
 def deed_in(step: Step) -> Deed:
@@ -36,7 +36,7 @@ def sentence(shown: RedactedAlert, findings: Sequence[Finding], place: str = "")
 
 def title(incident: Incident) -> str:
     """From its strongest finding. Show `rule_credits` with it."""
-    step = ranked_steps(incident)[0]
+    step = incident.primary_step
     return sentence(step.shown, findings_in(step), _place(incident, step))
 
 
@@ -51,7 +51,7 @@ def _place(incident: Incident, step: Step) -> str:
 
 def headline_parts(incident: Incident) -> list[str]:
     """For lists: a line, and then the title and author of any Sigma rule that it rests on."""
-    step = ranked_steps(incident)[0]
+    step = incident.primary_step
     credit = rule_credits(step.findings)[:1]
     line = deed_in(step).on(_place(incident, step)) if credit else title(incident)
     return [one_line(f"Incident {incident.id}: {line}, {counted(incident.count, 'alert')}"), *credit]

@@ -4,9 +4,9 @@ import time
 
 import pytest
 
-from tests.desk import OTHER, Desk
+from tests.desk import OTHER, Desk, serious
 from tests.slack_stand_in import ANALYST, LEAD, buttons_of, text_of
-from tests.support import WEB, novel, pc
+from tests.support import WEB, pc
 from triage.messages import Button, Item, Message
 from triage.summaries.buttons import sample_buttons
 from triage.synthetic import alerts
@@ -89,7 +89,7 @@ def test_outsiders_are_refused_and_recorded(desk, slack):
 
 def test_nobody_changes_rules_until_leads_are_configured(tmp_path, slack):
     desk = Desk(tmp_path, slack, slack={"leads": []})
-    desk.one(novel(1, level=12), WEB, desk.clock())
+    desk.one(serious(1), WEB, desk.clock())
     assert "Expected activity, by analyst" in desk.press("Expected activity")
     assert "submit" not in slack.views[-1]
     forged = {"blocks": [{"type": "button", "text": {"text": "Approve"}, "action_id": "approve", "value": "1"}]}
@@ -98,7 +98,7 @@ def test_nobody_changes_rules_until_leads_are_configured(tmp_path, slack):
 
 
 def test_status_why_and_help(desk):
-    hidden = desk.one(novel(1), WEB, desk.clock())
+    hidden = desk.one(serious(1), WEB, desk.clock())
     assert "1 forwarded, 1 suppressed" in text_of(desk.ask("status"))
     assert "reason suppress_rule:scans" in text_of(desk.ask(f"why `{hidden.alert.id}`"))
     assert "No stored alert" in text_of(desk.ask("why ' OR 1=1 --"))
@@ -109,7 +109,7 @@ def test_status_why_and_help(desk):
 
 
 def test_a_sample_is_answered_and_only_a_lead_rejects_a_routine(desk, slack):
-    seq = desk.one(novel(1), WEB, desk.clock()).seq
+    seq = desk.one(serious(1), WEB, desk.clock()).seq
     desk.store.tuning.add_earned([("a habit", "", desk.store.incidents.get(1).primary_step.shown)], desk.clock())
     items = Item("Now routine", (Button("Reject", "reject_routine", "1"),)), Item("A sample", sample_buttons(seq))
     desk.store.outbox.queue_message(Message("To review", items), desk.clock())

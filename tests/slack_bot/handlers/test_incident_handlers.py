@@ -2,9 +2,9 @@ import time
 
 import pytest
 
-from tests.desk import ON_CALL, OTHER, Desk, add_stage, made_incident
+from tests.desk import ON_CALL, OTHER, Desk, add_stage, made_incident, serious
 from tests.slack_stand_in import ANALYST, LEAD, buttons_of, text_of
-from tests.support import WEB, novel, pc
+from tests.support import WEB, pc
 from triage.incidents.queue import open_incidents
 from triage.incidents.verdicts import all_active_verdicts
 from triage.messages import Button, Item, Message
@@ -108,7 +108,7 @@ def test_every_note_can_be_read_whole(desk, slack):
 def sampled(tmp_path, slack):
     """A site that has posted two suppressed alerts as samples."""
     desk = Desk(tmp_path, slack, {"rules.yaml": HIDING}, rules="rules.yaml")
-    hidden = [desk.one(novel(7), host, desk.clock()) for host in (WEB, pc(1))]
+    hidden = [desk.one(serious(7), host, desk.clock()) for host in (WEB, pc(1))]
     assert not any(decision.forwarded for decision in hidden)
     items = tuple(Item(f"Sample {decision.seq}", sample_buttons(decision.seq)) for decision in hidden)
     desk.store.outbox.queue_message(Message("To review", items), desk.clock())
@@ -122,7 +122,7 @@ def test_a_missed_threat_loses_its_buttons_and_opens_a_card_that_later_alerts_jo
     review = slack.messages[slack.posts[0]["ts"]]
     assert labels(review) == ["Harmless", "Missed threat"] and "Missed threat, by analyst" in text_of(review)
 
-    assert desk.one(novel(2, level=12), pc(5), now + 1).incident == 2
+    assert desk.one(serious(2), pc(5), now + 1).incident == 2
     later = desk.one(alerts.antivirus_update(), WEB, now + 2)
     assert (later.reason, later.incident) == ("confirmed_host", 1)
     assert "Threat, by analyst" in text_of(desk.shown(1)) and f"<@{ON_CALL}>" in desk.shown(1)["text"]
