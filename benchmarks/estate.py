@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import tee
 
+from benchmarks.corpus.site import with_channel
 from benchmarks.tables import arguments, print_table
 from foundation.history import DAY, HOUR
 from model.bundle import load_bundle
@@ -16,7 +17,7 @@ from model.scorer import Scorer
 from triage.config import Config
 from triage.engine.pipeline import tune_interpreter
 from triage.learning.evaluation import decisions
-from triage.records import Outcome
+from triage.records import Decision, Outcome
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, Body, windows
 from triage.synthetic.hospital import START
@@ -164,6 +165,10 @@ class Estate:
             yield from ((time + n, host, body, f"day {day + 1}: {step}") for n, body in enumerate(bodies))
 
     def stream(self, days: int) -> Iterator[tuple[bytes, str]]:
+        """Each alert with its attack step, which is empty for a harmless one."""
+        return ((line, step) for _, line, step in self.timed(days))
+
+    def timed(self, days: int) -> Iterator[tuple[float, bytes, str]]:
         rng = self._rng
         for day in range(days):
             hours = [
@@ -173,7 +178,43 @@ class Estate:
             for time, host, body, step in sorted(
                 [*planned, *self._events(day), *self._attacks(day)], key=lambda plan: plan[0]
             ):
-                yield alerts.raised(body, host, time), step
+                yield time, alerts.raised(with_channel(body), host, time), step
+
+
+class Daily:
+    """The false messages of each day, and the fate of each attack step."""
+
+    def __init__(self) -> None:
+        self.cards, self.notices, self.listed = Counter[int](), Counter[int](), Counter[int]()
+        self.reasons, self.fates = Counter[str](), dict[str, Outcome]()
+        self._with_card: set[int | None] = set()
+        self._last_incident = 0
+
+    def add(self, decision: Decision, step: str) -> None:
+        day, incident = int((decision.alert.time - START) // DAY), decision.incident or 0
+        if step:
+            self.fates[step] = max(self.fates.get(step, Outcome.SUPPRESS), decision.outcome, key=list(_FATES).index)
+        elif decision.notified:
+            (self.notices if incident in self._with_card else self.cards)[day] += 1
+            self.reasons[decision.reason] += 1
+        elif decision.listed and incident > self._last_incident:
+            self.listed[day] += 1
+        self._last_incident = max(self._last_incident, incident)
+        if decision.notified:
+            self._with_card.add(incident)
+
+    def print(self, days: range) -> None:
+        rows = (("False cards", self.cards), ("False notices", self.notices), ("Lines on the list", self.listed))
+        print_table(
+            ["Day", *(str(day + 1) for day in days)], ([name, *(counts[day] for day in days)] for name, counts in rows)
+        )
+        print_table(["Reason", "False messages"], self.reasons.most_common())
+        steps = [(step.partition(": ")[2], fate) for step, fate in self.fates.items()]
+        counts = Counter(steps)
+        print_table(
+            ["Attack step", *_FATES.values()],
+            ([name, *(counts[name, fate] for fate in _FATES)] for name in dict(steps)),
+        )
 
 
 def main() -> None:
@@ -184,31 +225,12 @@ def main() -> None:
     options = parser.parse_args()
     tune_interpreter()
     lines, steps = tee(Estate(options.hosts, options.alerts_a_day).stream(options.days))
-    cards, notices, listed = Counter[int](), Counter[int](), Counter[int]()
-    fates: dict[str, Outcome] = {}
-    with_card, last_incident = set(), 0
+    daily = Daily()
     for decision, (_, step) in zip(
         decisions((line for line, _ in lines), Config(), Scorer(load_bundle())), steps, strict=True
     ):
-        day = int((decision.alert.time - START) // DAY)
-        if step:
-            fates[step] = max(fates.get(step, Outcome.SUPPRESS), decision.outcome, key=list(_FATES).index)
-        elif decision.notified:
-            (notices if decision.incident in with_card else cards)[day] += 1
-        elif decision.listed and decision.incident > last_incident:
-            listed[day] += 1
-        last_incident = max(last_incident, decision.incident or 0)
-        if decision.notified:
-            with_card.add(decision.incident)
-    days = range(options.days)
-    print_table(
-        ["Day", *(str(day + 1) for day in days)],
-        [
-            [name, *(counts[day] for day in days)]
-            for name, counts in (("False cards", cards), ("False notices", notices), ("Lines on the list", listed))
-        ],
-    )
-    print_table(["Attack step", "Fate"], [[step, _FATES[fate]] for step, fate in fates.items()])
+        daily.add(decision, step)
+    daily.print(range(options.days))
 
 
 if __name__ == "__main__":

@@ -79,7 +79,7 @@ class Site:
         self.rng = random.Random(f"{name} {seed}")
         self.days = self.rng.randint(14, 21)
         # Sites lie in different time zones, and start on different days of the week.
-        self._start = _NEW_YEAR + self.rng.randrange(300) * DAY + self.rng.randint(-8, 8) * HOUR
+        self.start = _NEW_YEAR + self.rng.randrange(300) * DAY + self.rng.randint(-8, 8) * HOUR
         self._rows: list[tuple[float, bytes, str]] = []
         self._hosts = self._attacks = 0
 
@@ -140,8 +140,8 @@ class Site:
         )
 
     def add(self, time: float, host: Agent, body: Body, label: str = FALSE_ALARM, step: str = "") -> None:
-        alert_id = f"{int(self._start + time)}.{len(self._rows)}"
-        line = raised(with_channel(body) | {"id": alert_id}, host, self._start + time)
+        alert_id = f"{int(self.start + time)}.{len(self._rows)}"
+        line = raised(with_channel(body) | {"id": alert_id}, host, self.start + time)
         self._rows.append((time, line, f"{alert_id},{label},{step if label == THREAT else ''}\n"))
 
     def add_all(self, time: float, host: Agent, bodies: Sequence[Body], gap: float = 2) -> None:
@@ -161,6 +161,10 @@ class Site:
             for move in moves:
                 self.add(time, move.host, move.body, move.label, f"{name} {self._attacks}")
                 time += self.rng.uniform(0.1, 2) * gap
+
+    def lines(self) -> list[tuple[float, bytes]]:
+        """The alerts so far, each with its time since 1970."""
+        return [(self.start + time, line) for time, line, _ in self._rows]
 
     def write(self, folder: Path) -> str:
         """Write a labelled folder, and return a line that describes it."""

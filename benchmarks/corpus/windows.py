@@ -25,7 +25,7 @@ _CMDLET = re.compile(r"[$\[(&.]|\w+-\w+|iex", re.IGNORECASE)
 
 def windows_site(site: Site, recordings: Recordings, commands: Commands) -> None:
     desks = [(site.host("WS"), site.person()) for _ in range(site.rng.randint(40, 110))]
-    estate = _Estate(site, desks, commands.windows)
+    estate = WindowsEstate(site, desks, commands.windows)
     estate.background(recordings)
     estate.administrators()
     estate.software()
@@ -64,7 +64,7 @@ def _with_command(alert: Recorded, desk: Desk, command: str) -> Body:
     return body
 
 
-class _Estate:
+class WindowsEstate:
     def __init__(self, site: Site, desks: list[Desk], commands: Platform) -> None:
         self.site, self.rng, self.desks, self.commands = site, site.rng, desks, commands
         # Some computers arrive later, with somebody new at them.
@@ -101,7 +101,7 @@ class _Estate:
     def _any_runner(self, user: str) -> Runner:
         return self.runner(user, self.rng.choice(_USUAL_PARENTS), self.rng.choice(["", "", "cmd", "powershell"]))
 
-    def background(self, recordings: Recordings) -> None:
+    def background(self, recordings: Recordings, alerts_a_day: int = 450) -> None:
         """More pieces of background come into use as the days pass, so that something harmless is always new."""
         site, copies = self.site, self.rng.randint(1, 3)
         pieces = [*recordings.background, *self.rng.sample(recordings.ordinary, len(recordings.ordinary) * 2 // 3)]
@@ -113,7 +113,7 @@ class _Estate:
             known = pieces[: 1 + int(len(pieces) * (at_first + (1 - at_first) * day / site.days))]
             alerts = 0
             for desk in self.rng.sample(self.desks, len(self.desks)):
-                if alerts < 450 and self.arrivals.get(desk, 0) <= day:
+                if alerts < alerts_a_day and self.arrivals.get(desk, 0) <= day:
                     piece = last[desk] = (
                         last[desk] if desk in last and site.chance(constancy) else self.rng.choice(known)
                     )
@@ -129,14 +129,14 @@ class _Estate:
             session = self.commands.session(self.site, "windows_admin")
             self.site.add_all(time, host, [run(command) for command, _ in session], 40)
 
-    def software(self) -> None:
+    def software(self, fleet: int = 8, runs_a_day: int = 5) -> None:
         """Management agents run their jobs daily. Installers and updaters reach a few hosts or many."""
         site = self.site
         for template in self.rng.sample(site.vocabulary["windows_agents"], 9):
             parent, command = template.split(" > ", 1)
             run = self.runner("SYSTEM", parent, "encoded" if _CMDLET.match(command) and site.chance(0.5) else "")
-            hosts, first_day = self.rng.sample(self.desks, 8), max(0, self.rng.randrange(-site.days, site.days))
-            for time in site.moments(5, first_day):
+            hosts, first_day = self.rng.sample(self.desks, fleet), max(0, self.rng.randrange(-site.days, site.days))
+            for time in site.moments(runs_a_day, first_day):
                 site.add(time, self.rng.choice(hosts)[0], run(site.fill(command)))
         for time in site.moments(1.5):
             parent, command = site.text("windows_installers").split(" > ", 1)
