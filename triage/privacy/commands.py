@@ -5,18 +5,29 @@ password can stand: as a program or its verb, or among the arguments of a tool w
 """
 
 import re
-from enum import Enum
 
 from msgspec import Struct
 
 from triage.privacy.account_commands import changed_accounts
 from triage.privacy.accounts import is_known_account
 from triage.privacy.allow_lists import allow_list
+from triage.privacy.command_words import (
+    CMDLET,
+    PRINTERS,
+    SEVERAL_WORDS,
+    SHOWS_WORDS,
+    Trust,
+    is_cluster,
+    is_known,
+    is_listed,
+    is_short,
+    is_words,
+    names_a_service,
+    trust_in,
+)
 from triage.privacy.hosts import NO_CONTEXT, Context, is_address, redact_host, shown_domain
 from triage.privacy.paths import (
-    is_plain,
     is_runnable,
-    is_well_known,
     merge_masks,
     redact_file_name,
     redact_path,
@@ -24,9 +35,9 @@ from triage.privacy.paths import (
     server_of,
     split_extension,
 )
-from triage.privacy.words import MASK, Kind, words_in
+from triage.privacy.words import MASK, words_in
 
-_LONGEST = 2048
+_LONGEST = 4096
 # Some well-known folders and keys have a space in their names, and a URL may hold signs that otherwise end an argument.
 _TOKEN = re.compile(
     r"""[a-z]{2,8}://[^\s"'`|;()<>]*
@@ -37,16 +48,9 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SWITCH = re.compile(r"(--?|//?)([^\W_][\w.-]*)(?:(:)(.*))?")
-_SCRIPT_NAME = re.compile(r"[$.]?[A-Za-z][A-Za-z0-9_.:-]{1,63}")
-_SEVERAL_WORDS = re.compile(r"[a-z][A-Z]|[A-Za-z][_.:-][A-Za-z]|^[$.]")
-_CMDLET = re.compile(
-    r"""(?: add|clear|compress|connect|convert(?:from|to)|copy|disable|enable|enter|expand|export|find|foreach|format
-          | get|import|install|invoke|move|new|out|read|register|remove|rename|restart|select|send|set|sort|start|stop
-          | suspend|test|uninstall|unregister|update|where|write )-[a-z0-9]+""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _SIGNS = frozenset({"!", "$", "$_", "%", "*", "*/*", "+", "-", "--", ".", "..", "/", "::", "?", "\\", "^", "~"})
 _PADDING = re.compile(rf"(?<={re.escape(MASK)})==?(?![^\s\"'])")
+_CONSTANT = re.compile(r"\$(?:true|false|null|env:(?:temp|appdata|comspec|public|windir))", re.IGNORECASE)
 _ABSOLUTE = re.compile(r"[/\\.~%$]|[a-z]:|hk[a-z_]+:?\\", re.IGNORECASE)
 
 # After one of these comes a password or a person, whatever it looks like.
@@ -60,27 +64,8 @@ _FURTHER_SECRET_SWITCHES = {"sqlcmd": "z", "osql": "z", "psexec": "r"}
 _ACCOUNT_SWITCHES = ("u", "ru", "user", "username")
 _HOST_SWITCHES = ("node", "computer", "computername", "server", "host", "dc", "target")
 _BEFORE_A_PORT = re.compile(r"(?:--?|/)?(?:[dsl]|local|remote|listen|connect)?port", re.IGNORECASE)
-# What these write often goes into a prompt for a password, or into a file that holds one.
-_PRINTERS = ("echo", "printf", "write-output", "write-host", "set-content", "add-content", "yes")
+_DIAL_A_PORT = ("nc", "ncat", "telnet")
 _REST_OF_A_VALUE = re.compile(r"\S*")
-
-
-class _Trust(Enum):
-    """Which of a tool's arguments may be shown."""
-
-    # Nothing is known of the tool, so only the verbs that follow its name directly.
-    VERBS = "verbs"
-    # Well-known words, until the name of another program, which the tool starts.
-    LAUNCHER = "launchers"
-    WORDS = "tools"
-    # Any everyday word, since they name services, processes and settings.
-    SERVICES = "service_tools"
-    # The same as VERBS, and its arguments are hosts.
-    NETWORK = "network_tools"
-    NOTHING = "nothing"
-
-
-_SHOWS_WORDS = (_Trust.LAUNCHER, _Trust.WORDS, _Trust.SERVICES)
 
 
 class MaskedCommand(Struct, frozen=True):
@@ -112,13 +97,13 @@ class _Reader:
         self._domains: list[str] = []
         self._secrets: list[str] = []
         # For each open quote: its sign, and the tool that it is an argument of.
-        self._quotes: list[tuple[str, str, _Trust]] = []
+        self._quotes: list[tuple[str, str, Trust]] = []
         # The text from the start of the last token to that of this one.
         self._before = ""
         self._start_a_statement()
 
     def _start_a_statement(self) -> None:
-        self._tool, self._trust = "", _Trust.VERBS
+        self._tool, self._trust = "", Trust.VERBS
         # Whether the next word is the program, and whether all words so far were its verbs.
         self._is_first, self._in_verbs = True, True
         # The last token, its name if it was a switch, and whether it was shown.
@@ -146,7 +131,7 @@ class _Reader:
         for sign in gap.strip(" "):
             if sign in "\"'" and self._quotes and self._quotes[-1][0] == sign:
                 _, tool, trust = self._quotes.pop()
-                if tool and self._trust is not _Trust.NOTHING:
+                if tool and self._trust is not Trust.NOTHING:
                     self._tool, self._trust = tool, trust
             elif sign in "\"'":
                 self._quotes.append((sign, self._tool, self._trust))
@@ -154,20 +139,20 @@ class _Reader:
                 continue
             elif (
                 sign in "|;&\n)}`"
-                or (sign in "({" and self._trust is not _Trust.NOTHING)
-                or (sign == "=" and self._previous.startswith("$") and self._trust is not _Trust.NOTHING)
+                or (sign in "({" and self._trust is not Trust.NOTHING)
+                or (sign == "=" and self._previous.startswith("$") and self._trust is not Trust.NOTHING)
             ):
                 self._start_a_statement()
         if "<<" in gap:
             # What follows is the tool's input.
-            self._trust = _Trust.NOTHING
+            self._trust = Trust.NOTHING
 
     def _is_secret(self, text: str, gap: str) -> bool:
         if not self._expects_a_secret:
             return False
         # A tool that is given no password asks for one, and the next switch follows.
         switch = None if gap.strip() else _SWITCH.fullmatch(text)
-        return not (switch and (_is_short(switch[2]) or switch[1] == "--" or _is_listed(switch[2].lower())))
+        return not (switch and (is_short(switch[2]) or switch[1] == "--" or is_listed(switch[2].lower())))
 
     def _end_of_the_value(self, start: int, gap: str) -> int:
         """A password may hold any sign, so it runs to the closing quote or else to the next space."""
@@ -189,7 +174,7 @@ class _Reader:
 
     def _keep_secret(self, text: str) -> None:
         """One word may also be the rule's own, so it is looked for together with what stands before it."""
-        self._secrets.append(text if _SEVERAL_WORDS.search(text) else self._before + text)
+        self._secrets.append(text if SEVERAL_WORDS.search(text) else self._before + text)
 
     def _token(self, text: str, start: int, gap: str, after: str) -> str:
         self._expects_a_secret = False
@@ -205,33 +190,34 @@ class _Reader:
         shown = program or self._argument(text, gap, after)
         if shown == MASK:
             self._keep_secret(text)
-            if self._trust is _Trust.LAUNCHER or (gap.endswith(("'", '"')) and self._trust is _Trust.WORDS):
+            if self._trust is Trust.LAUNCHER or (gap.endswith(("'", '"')) and self._trust is Trust.WORDS):
                 # It may be the name of a program, whose switches are unknown.
-                self._tool, self._trust = text, _Trust.VERBS
+                self._tool, self._trust = text, Trust.VERBS
         name = re.split(r"[\\/]", text)[-1].lower()
         # A script, or a program that is not well known, may take a password as its first argument.
         is_a_verb = self._in_verbs and name == text.lower()
-        self._in_verbs = bool(program or is_a_verb) and shown != MASK and _is_listed(name.removesuffix(".exe"))
+        self._in_verbs = bool(program or is_a_verb) and shown != MASK and is_listed(name.removesuffix(".exe"))
         # A file such as /etc/passwd, or a verb such as sekurlsa::logonpasswords, announces no password.
         is_a_file = not program and re.search(r".[\\/]", text)
         if _ABOUT_A_SECRET.search(name.rstrip(":")) and not (is_a_file or "::" in text):
-            self._trust, self._expects_a_secret = _Trust.NOTHING, after.startswith("=")
-        elif text.lower() in ("user", "use") and self._trust is _Trust.SERVICES:
+            self._trust, self._expects_a_secret = Trust.NOTHING, after.startswith("=")
+        elif text.lower() in ("user", "use") and self._trust is Trust.SERVICES:
             # In `net user NAME PASSWORD` and `net use SHARE PASSWORD`, no switch announces the password.
-            self._trust = _Trust.NOTHING
+            self._trust = Trust.NOTHING
         self._switch = ""
         return shown
 
     def _switch_with_value(self, dashes: str, name: str, colon: str, value: str) -> str:
         """A value may be glued to its switch, as in `-pSecret`, so a switch is shown only if its name is known."""
         lower = name.lower()
-        is_known = _is_short(name) or _is_cluster(name) or _is_listed(lower) or self._is_a_long_switch(dashes, name)
+        is_known = is_short(name) or is_cluster(name) or is_listed(lower) or self._is_a_long_switch(dashes, name)
         if not is_known and "/" in dashes:
             # It may be a path instead.
             return ""
         self._switch, self._in_verbs = lower, False
         is_secret = lower in _SHORT_SECRET_SWITCHES or lower == _FURTHER_SECRET_SWITCHES.get(self._tool)
-        if self._tool in ("nc", "ncat", "ssh", "mkdir") and lower == "p":
+        if lower == "p" and self._tool in (*_DIAL_A_PORT, "ssh", "mkdir"):
+            # For these it is a port, or takes no value.
             is_secret = False
         is_secret = is_secret or (is_known and bool(_ABOUT_A_SECRET.search(name)))
         if not is_known:
@@ -247,33 +233,33 @@ class _Reader:
         return dashes + name + colon + shown
 
     def _is_a_long_switch(self, dashes: str, name: str) -> bool:
-        if not _is_words(name) or re.match("[a-z][A-Z]", name):
+        if not is_words(name) or re.match("[a-z][A-Z]", name):
             return False
         # In `-PServer_Backup` and `-hpBackup`, the first letters are the switch.
         is_glued = dashes == "-" and len(words_in(name)[0].folded) <= 2
-        return not is_glued or _CMDLET.fullmatch(self._tool) is not None
+        return not is_glued or CMDLET.fullmatch(self._tool) is not None
 
     def _program_in(self, text: str, gap: str, after: str) -> str:
         """If the token starts a program, this becomes the current tool, and the token is returned as it is shown."""
         name = re.split(r"[\\/]", text)[-1]
         stem = split_extension(name)[0].lower()
         is_own = bool(self._program) and name.lower() in (self._program, self._program.removesuffix(".exe"))
-        is_listed = stem in allow_list("programs") or stem in allow_list("tools")
-        is_cmdlet = bool(_CMDLET.fullmatch(text)) and _is_words(text)
-        if "://" in text or not (is_own or is_listed or is_cmdlet or is_runnable(name) or self._is_first):
+        is_a_tool = stem in allow_list("programs") or stem in allow_list("tools")
+        is_cmdlet = bool(CMDLET.fullmatch(text)) and is_words(text)
+        if "://" in text or not (is_own or is_a_tool or is_cmdlet or is_runnable(name) or self._is_first):
             return ""
         if text == name and not is_runnable(name) and not self._may_start_a_program(text, gap, after):
             return ""
         # A file among the arguments of `taskkill`, `copy` or `curl` is not run.
         if (
             not self._is_first
-            and self._trust in (_Trust.SERVICES, _Trust.NETWORK)
+            and self._trust in (Trust.SERVICES, Trust.NETWORK)
             and not self._opens_a_command(gap, after)
         ):
             return ""
         shown = redact_path(text.removesuffix(name), self._context) + name if is_own or is_cmdlet else ""
-        shown = shown or (text if is_listed and text == name else self._argument(text, gap, after))
-        self._tool, self._trust = stem, _trust_in(stem, is_cmdlet)
+        shown = shown or (text if is_a_tool and text == name else self._argument(text, gap, after))
+        self._tool, self._trust = stem, trust_in(stem, is_cmdlet)
         return shown
 
     def _may_start_a_program(self, text: str, gap: str, after: str) -> bool:
@@ -281,20 +267,22 @@ class _Reader:
         if self._is_first:
             return not _is_a_literal(gap, after)
         if self._opens_a_command(gap, after):
-            return text.islower() or self._trust in _SHOWS_WORDS or _CMDLET.fullmatch(text) is not None
-        return self._trust is _Trust.LAUNCHER and "=" not in gap and not _is_piped_on(gap, after)
+            return text.islower() or self._trust in SHOWS_WORDS or CMDLET.fullmatch(text) is not None
+        return self._trust is Trust.LAUNCHER and "=" not in gap and not _is_piped_on(gap, after)
 
     def _opens_a_command(self, gap: str, after: str) -> bool:
         is_opened = bool(self._quotes) and gap.endswith(self._quotes[-1][0])
-        return is_opened and after.startswith(" ") and (self._trust is not _Trust.NOTHING or self._tool in _PRINTERS)
+        return is_opened and after.startswith(" ") and (self._trust is not Trust.NOTHING or self._tool in PRINTERS)
 
     def _argument(self, text: str, gap: str, after: str) -> str:
         context, previous = self._context, self._previous
         if text in _SIGNS or text in ("0", "1") or is_address(text):
             return text
         if text.isdecimal() and len(text) <= 5:
-            is_port = is_address(previous) or _BEFORE_A_PORT.fullmatch(previous)
-            return text if is_port or (self._tool in ("nc", "ncat", "telnet") and int(text) < 65536) else MASK
+            is_port = is_address(previous) or _BEFORE_A_PORT.fullmatch(previous) or self._tool in _DIAL_A_PORT
+            # Such as the start type in `reg add … /d 4`.
+            is_a_mode = len(text) <= 2 and self._switch and self._trust in SHOWS_WORDS
+            return text if is_port or is_a_mode else MASK
         if "://" in text:
             self._domains += filter(None, [shown_domain(server_of(text), context)])
             return redact_url(text, context)
@@ -302,23 +290,27 @@ class _Reader:
             return host
         if "/" in text or "\\" in text:
             # Such as `system/manager`, which is an account with its password.
-            is_a_path = _ABSOLUTE.match(text) or split_extension(text)[1] or self._trust in _SHOWS_WORDS
+            is_a_path = _ABSOLUTE.match(text) or split_extension(text)[1] or self._trust in SHOWS_WORDS
             if text.startswith("\\\\"):
                 self._domains += filter(None, [shown_domain(re.split(r"[\\@]", text[2:])[0], context)])
             return redact_path(text, context) if is_a_path else MASK
+        if text.startswith("$") and not _CONSTANT.fullmatch(text):
+            # A variable's name says little, and the method that is called on it says much.
+            _, dot, method = text.rpartition(".")
+            return f"{MASK}.{method}" if dot and after.startswith("(") and is_known(f".{method}") else MASK
         if "::" in text:
-            return "::".join(part if not part or _is_known(part) else MASK for part in text.split("::", 2)[:2])
+            return "::".join(part if not part or is_known(part) else MASK for part in text.split("::", 2)[:2])
         if self._is_a_word(text, gap, after):
             return text
         return redact_file_name(text) if split_extension(text)[1] else MASK
 
     def _destination(self, text: str, gap: str) -> str:
         """A host as it is shown, also in the forms `account@host:path` and `host/path`. Nothing for other text."""
-        context, is_network = self._context, self._trust is _Trust.NETWORK
+        context, is_network = self._context, self._trust is Trust.NETWORK
         parts = re.fullmatch(r"([^@/\\]*@)?([\w.-]+)([:/].*)?", text)
         if (
             not parts
-            or self._trust is _Trust.NOTHING
+            or self._trust is Trust.NOTHING
             or (split_extension(parts[2])[1] not in ("", ".com") and not parts[1])
         ):
             return ""
@@ -342,26 +334,17 @@ class _Reader:
         """Whether a bare word is well known, and stands where no password can."""
         is_code = (gap.endswith("[") and after.startswith("]")) or after.startswith("(")
         if is_code or (self._is_first and not _is_a_literal(gap, after)):
-            return _is_known(text)
+            return is_known(text)
         if self._tool in ("net", "net1") and self._previous.lower() == "user":
             return is_known_account(text, self._context.known)
-        is_a_variables_value = "=" in gap and (not self._was_shown or self._trust is _Trust.LAUNCHER)
-        if self._trust is _Trust.NOTHING or _is_piped_on(gap, after) or is_a_variables_value:
+        is_a_variables_value = "=" in gap and (not self._was_shown or self._trust is Trust.LAUNCHER)
+        if self._trust is Trust.NOTHING or _is_piped_on(gap, after) or is_a_variables_value:
             return False
-        if self._trust is _Trust.SERVICES:
-            return _is_known(text) or _names_a_service(text)
-        if self._trust in _SHOWS_WORDS:
-            return _is_known(text)
-        return self._in_verbs and gap.isspace() and _is_listed(text.lower()) and _is_known(text)
-
-
-def _trust_in(tool: str, is_cmdlet: bool) -> _Trust:
-    if tool in _PRINTERS:
-        return _Trust.NOTHING
-    for trust in (_Trust.LAUNCHER, _Trust.SERVICES, _Trust.NETWORK, _Trust.WORDS):
-        if tool in allow_list(trust.value):
-            return trust
-    return _Trust.WORDS if is_cmdlet else _Trust.VERBS
+        if self._trust is Trust.SERVICES:
+            return is_known(text) or names_a_service(text)
+        if self._trust in SHOWS_WORDS:
+            return is_known(text)
+        return self._in_verbs and gap.lstrip("\"'").isspace() and is_listed(text.lower()) and is_known(text)
 
 
 def _is_a_literal(gap: str, after: str) -> bool:
@@ -370,36 +353,3 @@ def _is_a_literal(gap: str, after: str) -> bool:
 
 def _is_piped_on(gap: str, after: str) -> bool:
     return _is_a_literal(gap, after) and "|" in after
-
-
-def _is_short(name: str) -> bool:
-    return name.isascii() and (len(name) == 1 or (len(name) == 2 and name.isalpha() and name[0].islower()))
-
-
-def _is_cluster(name: str) -> bool:
-    """Several one-letter switches in one, as in `tar -xzf`. Without a vowel they spell no name."""
-    return bool(re.fullmatch("[b-df-hj-np-tv-xz]{3,4}", name.lower())) and name[0] not in "pP"
-
-
-def _is_listed(lower: str) -> bool:
-    return lower in allow_list("command_words") or is_well_known(lower)
-
-
-def _is_words(name: str) -> bool:
-    return is_plain(name) and words_in(name)[-1].kind is not Kind.NUMBER
-
-
-def _is_known(text: str) -> bool:
-    """A listed word, or a name from a script that is made of everyday words: `Invoke-WebRequest`, `Net.WebClient`."""
-    if _is_listed(text.lower()):
-        return not (text.istitle() and text.lower() in allow_list("also_names"))
-    if split_extension(text)[1]:
-        return False
-    return bool(_SCRIPT_NAME.fullmatch(text) and _SEVERAL_WORDS.search(text)) and _is_words(text)
-
-
-def _names_a_service(text: str) -> bool:
-    words = words_in(split_extension(text)[0])
-    products = allow_list("security_products")
-    is_a_product = any(word.folded in products for word in words) or text.lower().strip("*%") in products
-    return is_plain(text) and (is_a_product or all(word.kind is not Kind.ALSO_NAME for word in words))

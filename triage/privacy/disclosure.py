@@ -60,6 +60,7 @@ _FROM_THE_LOG = (
     "original",
 )
 _LONGEST = 300
+_RUN_OF_MASKS = re.compile(rf"{re.escape(MASK)}(?:(?:\W|\b\w\b){{0,32}}?{re.escape(MASK)})+")
 _MOST_LISTED = 8
 
 
@@ -165,7 +166,7 @@ def _roles(alert: Alert, context: Context, chosen: _Values) -> tuple[RedactedAle
     command = masked_command(event.command, program, context)
     inner = masked_command(plain if plain != event.command else "", program, context)
     outer = masked_command(process.parent_command, parent, context)
-    target, line = _cut(object_name(alert, context)), _cut(command.text)
+    target, line = _cut(object_name(alert, context)), _cut_command(command.text)
     shown = RedactedAlert(
         id=alert.id if re.fullmatch(r"[\w.:-]{1,80}", alert.id) else "",
         time=alert.time,
@@ -200,8 +201,8 @@ def _roles(alert: Alert, context: Context, chosen: _Values) -> tuple[RedactedAle
         change=_cut(shown_change(alert, context)),
         warning=_cut(shown_warning(alert, people)),
         domain=_outside_domain(alert, context, command.domains + inner.domains),
-        decoded=_cut(inner.text) if inner.text != command.text else "",
-        parent_command=_cut(outer.text),
+        decoded=_cut_command(inner.text) if inner.text != command.text else "",
+        parent_command=_cut_command(outer.text),
         hashes=tuple(f"{name.upper()}={digits}" for name, digits in process.hashes),
     )
     secrets = [*command.secrets, *inner.secrets, *outer.secrets, *([event.command] if command.secrets else [])]
@@ -251,6 +252,16 @@ def _public(alert: Alert, shown: RedactedAlert, known: Known) -> list[str]:
 
 def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST else f"{text[: _LONGEST - 1]}…"
+
+
+def _cut_command(text: str) -> str:
+    """A long script is mostly masks and signs, which are merged. What it is for mostly stands at its end."""
+    if len(text) > _LONGEST:
+        text = _RUN_OF_MASKS.sub(MASK, text)
+    if len(text) <= _LONGEST:
+        return text
+    head, tail = text[: _LONGEST // 3], text[3 - 2 * _LONGEST // 3 :]
+    return f"{head.rpartition(' ')[0] or head} … {tail[max(tail.find(';', 0, 40), tail.find(' ', 0, 40)) + 1 :]}"
 
 
 def _if_whole(text: str) -> str:

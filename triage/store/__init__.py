@@ -32,10 +32,11 @@ class Store(Database):
                 f"{folder}: {error.strerror}. Set `state_dir` to a folder that this user can write."
             ) from None
         super().__init__(folder / FILE, durable, migrate)
-        self.alerts, self.incidents, self.outbox = Alerts(self), Incidents(self), Outbox(self)
+        self.history = StoredHistory(self)
+        self.alerts, self.incidents, self.outbox = Alerts(self, self.history.load), Incidents(self), Outbox(self)
         self.actions, self.tuning, self.audit = Actions(self), Tuning(self), Audit(self)
         self.models, self.feeds, self.statistics = Models(self), Feeds(self), Statistics(self, self.alerts)
-        self.retention, self.history = Retention(self, self.alerts), StoredHistory(self)
+        self.retention = Retention(self, self.alerts)
         self.load_history, self.save_history = self.history.load, self.history.save
 
     def totals(self) -> dict[str, int]:

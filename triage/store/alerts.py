@@ -8,10 +8,12 @@ from typing import Any
 import msgspec
 from msgspec import structs
 
+from foundation.history import History, Loader
 from model.features import WIDTH
 from model.meaning import MEANING, meaning
 from rules.coarse_habits import coarse_habit
 from triage.privacy.disclosure import RedactedAlert, disclose
+from triage.privacy.known import Known
 from triage.records import Circumstances, Decision, Finding, Outcome
 from triage.store.database import Database
 from triage.store.marks import LAST_SEQ
@@ -52,16 +54,17 @@ def _whole_features(rule: Rule, short: bytes) -> bytes:
 
 
 class Alerts:
-    def __init__(self, database: Database) -> None:
-        self._db = database
+    def __init__(self, database: Database, load_history: Loader) -> None:
+        self._db, self._load_history = database, load_history
+        self._staff_domains: Sequence[str] = ()
         self._id_of = lru_cache(maxsize=16384)(self._intern)
         self.record = lru_cache(maxsize=16384)(self._record)
         self.raw_run = lru_cache(maxsize=2)(self._read_chunk)
         self._parser: Callable[[], Parser] = _default_parser
 
-    def read_with(self, parser: Callable[[], Parser]) -> None:
+    def read_with(self, parser: Callable[[], Parser], staff_domains: Sequence[str] = ()) -> None:
         """Gives `whole` the site's own field roles and networks. The parser is made when it is first needed."""
-        self._parser = cache(parser)
+        self._parser, self._staff_domains = cache(parser), staff_domains
 
     def forget_cached_ids(self) -> None:
         """After a rollback or a clean-up, an id may no longer be in the file."""
@@ -211,7 +214,8 @@ class Alerts:
         return structs.replace(decision, alert=_with_fields(decision.alert, line, self._parser())) if line else decision
 
     def shown(self, decision: Decision, listed: Sequence[str] = ()) -> RedactedAlert:
-        return disclose(self.whole(decision).alert, listed)
+        known = Known(History(self._load_history), self._staff_domains)
+        return disclose(self.whole(decision).alert, listed, known=known)
 
     def raw_line(self, seq: int) -> bytes | None:
         chunk = self._db.run(

@@ -22,7 +22,8 @@ _CALL = re.compile(r"(?i)@(?=channel|here|everyone)")
 
 
 def _defanged(name: re.Match[str]) -> str:
-    harmless = _NO_DOMAIN.fullmatch(name[0]) or _AWS_SERVICE.match(name.string, name.start())
+    is_a_folder = name.string[max(name.start() - 1, 0) : name.end() + 1].lower() == "\\microsoft.net\\"
+    harmless = is_a_folder or _NO_DOMAIN.fullmatch(name[0]) or _AWS_SERVICE.match(name.string, name.start())
     return name[0] if harmless or not _may_be_a_domain(name) else _BEFORE_A_WORD.sub("[.]", name[0])
 
 

@@ -850,6 +850,7 @@ sources:
     threat: [threatInfo.classification]
     risk: [threatInfo.confidenceLevel]
     response: [threatInfo.mitigationStatus]
+    parent: [threatInfo.originatorProcess]
     command: [threatInfo.maliciousProcessArguments]
     object: {file: [threatInfo.filePath, threatInfo.threatName]}
 

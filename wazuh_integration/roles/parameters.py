@@ -14,7 +14,8 @@ from wazuh_integration.roles.spelling import NOTHING
 from wazuh_integration.roles.table import plain
 from wazuh_integration.roles.wording import plain_words
 
-_MOST_VALUES, _MOST_LINES, _LONGEST_VALUE, _LONGEST_NAME = 2048, 32, 256, 128
+_MOST_VALUES, _MOST_LINES = 2048, 32
+_LONGEST_VALUE, _LONGEST_LINE, _LONGEST_NAME = 16384, 256, 128
 # Many logs write a parameter as an object with its name in one field and its value in another.
 _NAME_KEYS = ("settingname", "name", "displayname", "key")
 _VALUE_KEYS = ("newvalue", "value", "boolvalue", "multivalue")
@@ -51,7 +52,7 @@ def deciding_parameters(request: Iterable[tuple[str, Any]], action: str, ours: s
         for parameter in _parameters_named(name):
             fits = re.fullmatch(parameter.value, value) and re.search(parameter.action, words)
             if fits and not (words and re.search(parameter.unless, words)):
-                lines += _lines(parameter.gives, value, ours.lower())
+                lines += (line[:_LONGEST_LINE] for line in _lines(parameter.gives, value, ours.lower()))
     # The lines without a value come first, so that a long list of recipients cannot push one of them out.
     return sorted(set(lines), key=lambda line: (not line.endswith(("=true", "=off")), line))[:_MOST_LINES]
 

@@ -1,14 +1,12 @@
 """Finds the plan for an alert's layout, and remembers what was read: most alerts repeat an earlier one's roles."""
 
 from collections.abc import Callable, Hashable, Sequence
-from functools import reduce
-from operator import getitem
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from wazuh_integration.fields import LONGEST_NAME, Json, section, text
-from wazuh_integration.roles.layout import Layout, flatten
+from wazuh_integration.roles.layout import Layout, Route, flatten
 from wazuh_integration.roles.listeners import is_listing
 from wazuh_integration.roles.messages import pairs_in
 from wazuh_integration.roles.parameters import deciding_parameters
@@ -77,9 +75,15 @@ class RoleReader:
         return planner
 
 
+def _at(route: Route, node: Any) -> Any:
+    for key in route:
+        node = node[key]
+    return node
+
+
 def _with_parameters(reading: Reading, plan: Plan, root: Json) -> Reading:
     event = reading.event
-    request = [(name, reduce(getitem, route, root)) for name, route in plan.request]
+    request = [(name, _at(route, root)) for name, route in plan.request]
     ours = f"{reading.actor} @{reading.facts.staff_domain} {reading.tenant}"
     lines = deciding_parameters(request, event.action, ours)
     if not lines:

@@ -9,6 +9,7 @@ from foundation.history import HOUR
 from slack_bot.handlers.slash_commands import Commands
 from tests.receiver import Receiver
 from tests.support import T0, WEB, cli, pc
+from tests.triage.privacy.outsiders import STAFF, WITH_STAFF, with_an_outsider
 from tests.triage.privacy.planted import FIELDS, leaked, planted
 from triage.config import load_secrets
 from triage.engine.announcements import announce
@@ -134,3 +135,24 @@ def test_no_patient_reaches_any_output(posting, slack, tmp_path):
     assert "Record" in outputs["alerts.json"]
     leaks = {name: found for name, text in outputs.items() if (found := leaked(patients, text))}
     assert not leaks
+
+
+def test_no_outsider_reaches_slack_or_the_report_and_staff_are_still_named(posting, slack, tmp_path):
+    site = posting()
+    site.clock.now = time.time() - 3 * HOUR
+    address = "zorqua.vekjub@post.example"
+    bodies = [*WITH_STAFF.values(), *with_an_outsider(address).values(), with_an_outsider(STAFF)["Okta customer"]]
+    lines = [
+        raised(body | {"rule": body["rule"] | {"id": str(n), "description": f"Event {n}"}}, pc(n), site.clock.now + n)
+        for n, body in enumerate(bodies)
+    ]
+    decisions = site.feed(lines)
+    site.deliver()
+    cli("report", "--out", tmp_path / "report.html", "--config", site.config_file)
+    stored = [site.store.alerts.shown(decision) for decision in decisions]
+    texts = [as_json(slack.everything), as_json(slack_views(site, decisions)), as_json(stored)]
+    texts += [(tmp_path / "report.html").read_text(), cli("incidents", "--json", "--config", site.config_file)]
+    assert not [text for text in texts if "zorqua" in text or "vekjub" in text]
+    assert "mhuber" in texts[0]
+    # Its own log says nothing about this account, but an earlier alert showed whose domain it is.
+    assert stored[-1].account == STAFF

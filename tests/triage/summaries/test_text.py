@@ -25,6 +25,7 @@ def test_an_analysts_link_is_usable_but_can_neither_mention_nor_hide_where_it_le
         ("shell.php on iam.amazonaws.com", "shell.php on iam.amazonaws.com"),
         ("user.account.privilege.grant", "user.account.privilege.grant"),
         ("Win64/Filecoder.Akira.B", "Win64/Filecoder.Akira.B"),
+        (r"C:\Windows\Microsoft.NET\a.exe",) * 2,
         ("evil.Zip", "evil[.]Zip"),
         ("evil.co.grant evil.com-x evil.xn--p1ai", "evil[.]co[.]grant evil[.]com-x evil[.]xn--p1ai"),
         ("www.evil.newtld evil.newtld/a http://e.newtld", "www[.]evil[.]newtld evil[.]newtld/a http[:]//e[.]newtld"),

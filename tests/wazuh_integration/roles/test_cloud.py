@@ -170,6 +170,8 @@ def test_a_long_list_of_recipients_does_not_push_out_the_outside_one():
     inside = [{"Name": "ForwardTo", "Value": f"a{number}@hospital.example"} for number in range(100)]
     raw = microsoft("New-InboxRule", Parameters=[*inside, {"Name": "RedirectTo", "Value": "z@a.net"}])
     assert "forward_outside=true" in roles(raw)["parameters"]
+    in_one_value = ";".join([*(each["Value"] for each in inside), "z@a.net"])
+    assert "forward_outside=true" in roles(exchange("New-InboxRule", ForwardTo=in_one_value))["parameters"]
 
 
 @pytest.mark.parametrize(
