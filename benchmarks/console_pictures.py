@@ -41,7 +41,7 @@ def main() -> None:
         theft, listed = latest["theft of credentials"], next(each for each in reversed(decisions) if each.listed)
         for kind, text in (("take", ""), ("note", "Rang the ward. The nurse opened an attachment at about that time.")):
             incident = site.store.incidents.get(theft.incident)
-            act_on_incident(site.store, incident, kind, Actor("U1", "anna", kind), theft.alert.time + 240, text)
+            act_on_incident(site.store, incident, kind, Actor("shell:anna", "anna", kind), theft.alert.time + 240, text)
         server = Server(Parts(site.config, site.store, site.site, Secrets(), synthetic=True), port=0)
         url, page = f"http://127.0.0.1:{server.port}", browser.new_page(viewport={"width": 1280, "height": 1000})
         with server:

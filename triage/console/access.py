@@ -13,7 +13,7 @@ from triage.console.visit import Visit, visit
 from triage.store.sign_ins import LINK_MINUTES, SignIns, Visitor
 
 _HOW_TO_SIGN_IN = (
-    "Click Evidence on a card in Slack, type /triage console there, or run `wazuh-triage console` on the manager."
+    "Click Evidence on a card in Slack, type `/triage console` there, or run `wazuh-triage console` on the manager."
 )
 _OPEN_TO_ALL = ("static", "sign_in")
 _MOST_NEWS = 100
@@ -104,8 +104,9 @@ class Access:
             if len(self._news) >= _MOST_NEWS:
                 self._news.clear()
             self._news[visit.session_secret] = visit.news
-        if seen := sorted(visit.unmasked):
-            visit.unmasked.clear()
+        seen, has_searched = sorted(visit.unmasked), visit.has_searched
+        visit.forget_what_was_read()
+        if seen or has_searched:
             # The log is handed to outsiders, and the address of a search may hold a patient's name, so it stays out.
             self._parts.store.audit.record(str(visit.visitor), "viewed", visit.now, page=request.path, alerts=seen)
         return response

@@ -114,6 +114,6 @@ def _error_page(error: Exception) -> tuple[str, int, dict[str, str]]:
         log.error("A page of the console failed with %s in %s", type(error).__name__, place and place.tb_frame)
         status, text = 500, "The page could not be drawn. The service's log says where it failed."
     if "visit" in g:
-        g.visit.unmasked.clear()
+        g.visit.forget_what_was_read()
     title = _TITLES.get(status, "Something went wrong") if "visit" in g or status != 403 else "Sign in"
     return render_template("error.html", title=title, text=text), status, _HEADERS | {"Cache-Control": "no-store"}

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future, wait
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar
 
 Value = TypeVar("Value")
@@ -31,7 +31,13 @@ class Result(Generic[Value]):
 @dataclass
 class _Job:
     latest: _Finished | None = None
-    running: Future[_Finished] | None = field(default=None)
+    running: Future[_Finished] | None = None
+
+    def collect(self) -> _Finished | None:
+        if self.running and self.running.done():
+            finished, self.running = self.running, None
+            self.latest = finished.result()
+        return self.latest
 
 
 class Background:
@@ -49,14 +55,13 @@ class Background:
             job = self._jobs[key] = self._jobs.pop(key, _Job())
             if len(self._jobs) > _MOST_KEPT:
                 del self._jobs[next(iter(self._jobs))]
-            latest = job.latest
+            latest = job.collect()
             is_fresh = latest and 0 <= time.time() - latest.at < max(latest.took * _FRESH_FOR, fresh_s)
-            if not (job.running or is_fresh):
-                job.running = self._start(work)
-            running = job.running
-        if running and wait([running], _REFRESH_WAIT_S if latest else wait_s).done:
-            job.running = None
-            job.latest = latest = running.result()
+            running = job.running = job.running or (None if is_fresh else self._start(work))
+        if running:
+            wait([running], _REFRESH_WAIT_S if latest else wait_s)
+        with self._lock:
+            latest = job.collect()
         return Result(latest.value, latest.at) if latest else None
 
     def _start(self, work: Callable[[], Any]) -> Future[_Finished]:

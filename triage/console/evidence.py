@@ -1,6 +1,6 @@
 """An alert, its findings and their excuses in an analyst's words, with nothing withheld. Templates call these."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from foundation.commands import decoded
@@ -26,10 +26,16 @@ def what(alert: Alert) -> str:
     return (alert.description or alert.rule.signature or f"Rule {alert.rule.id}").rstrip(".")
 
 
+def deed(decision: Decision) -> str:
+    """What was done, if a rule of ours can say it. Wazuh's description often says only that a process was created."""
+    return next((says(finding) for finding in decision.findings if finding.says), what(decision.alert))
+
+
 def detail(alert: Alert) -> str:
     """What tells this alert from others of its rule, on one line."""
     event, facts = alert.event, alert.facts
-    parts = [decoded(event.command) or event.program or facts.process, event.object or facts.service, event.member]
+    program = facts.process if event.object else event.program or facts.process
+    parts = [decoded(event.command) or program, event.object or facts.service, event.member]
     news = [part for part in dict.fromkeys(parts) if part and part not in alert.description]
     route = " to ".join(filter(None, (alert.source and f"from {alert.source}", alert.destination)))
     text = one_line(" · ".join(news or [route])[: 2 * _LONGEST_DETAIL])
@@ -42,7 +48,7 @@ def facts(alert: Alert) -> list[Fact]:
 
 def _facts(alert: Alert) -> Iterator[Fact]:
     event, stored, process = alert.event, alert.facts, process_of(alert)
-    yield Fact("Parent", process.parent_command or event.parent or stored.parent)
+    yield Fact("Parent", decoded(process.parent_command) or event.parent or stored.parent)
     yield Fact("Program", event.program or stored.process)
     yield Fact("Command", event.command, searchable=True)
     if (plain := decoded(event.command)) != event.command:
@@ -63,6 +69,20 @@ def _facts(alert: Alert) -> Iterator[Fact]:
 def says(finding: Finding) -> str:
     text = finding.says or plain_reason(f"{finding.name}:{finding.subject}")
     return text[:1].upper() + text[1:]
+
+
+def distinct(findings: Sequence[Finding]) -> list[Finding]:
+    """Several findings may rest on one rule. The strongest stands for them."""
+    by_text: dict[str, Finding] = {}
+    for finding in sorted(findings, key=lambda each: (-each.weight, -each.strength)):
+        by_text.setdefault(says(finding), finding)
+    return list(by_text.values())
+
+
+def beyond(sentences: Sequence[str], findings: Sequence[Finding]) -> str:
+    """Those sentences of an explanation that add something to the list of findings."""
+    listed = tuple(plain_reason(f"{finding.name}:{finding.subject}") for finding in findings)
+    return " ".join(f"{sentence}." for sentence in sentences if not sentence.startswith(listed))
 
 
 def excuse(given: Excuse) -> str:

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from slack_bot.handlers.roles import Roles
 from triage.config import Config, Secrets
 from triage.console.background import Background
+from triage.engine.explain import Reasons
 from triage.engine.site import Site
 from triage.store import Store
 
@@ -24,3 +26,7 @@ class Parts:
     # A back-test takes long, and must not hold up the figures.
     figures: Background = field(default_factory=Background)
     back_tests: Background = field(default_factory=Background)
+
+    @cached_property
+    def reasons(self) -> Reasons:
+        return Reasons(self.store, self.config.show_fields)

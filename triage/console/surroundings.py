@@ -11,7 +11,7 @@ from triage.store import Store
 from triage.store.unmasked_search import Query, UnmaskedSearch, host_records
 from wazuh_integration.alert import Host
 
-_NEARBY, _ROWS_BEFORE, _ROWS = 150, 12, 40
+_NEARBY, _ROWS_BEFORE, _ROWS = 150, 10, 30
 _MOST_SOUGHT, _MOST_MATCHES, _SEARCH_S, _LONGEST_SOUGHT = 3, 100, 0.05, 300
 # A hash names a file better than its path does, and an address is the least telling.
 _SOUGHT = ("SHA256", "Command", "File", "URL", "To", "From")
@@ -56,14 +56,18 @@ def timeline(alerts: Sequence[Decision], centre: int) -> list[Repeat]:
     return [Repeat(run[0].seq, len(run), run[-1].alert.time) for run in runs[max(middle - _ROWS_BEFORE, 0) :][:_ROWS]]
 
 
-def elsewhere(store: Store, whole: Decision) -> Iterator[Sighting]:
-    """Each search gets only a moment. On a large site it says how far back it got."""
-    facts = {fact.label: fact for fact in evidence.facts(whole.alert)}
-    own = host_records(store, key=whole.alert.host.key)
-    for fact in [facts[label] for label in _SOUGHT if label in facts][:_MOST_SOUGHT]:
+def elsewhere(store: Store, wholes: Sequence[Decision]) -> Iterator[Sighting]:
+    """For the gravest alerts of an incident. Each search gets only a moment, and says how far back it got."""
+    sought: dict[str, tuple[evidence.Fact, Host]] = {}
+    for whole in wholes:
+        facts = {fact.label: fact for fact in evidence.facts(whole.alert)}
+        for fact in (facts[label] for label in _SOUGHT if label in facts):
+            sought.setdefault(fact.value, (fact, whole.alert.host))
+    for fact, host in list(sought.values())[:_MOST_SOUGHT]:
+        own = host_records(store, key=host.key)
         query = Query(words=(fact.value[:_LONGEST_SOUGHT],), other_than_hosts=own)
         matches, hosts = UnmaskedSearch(store, query).newest(_MOST_MATCHES, _SEARCH_S), dict[str, Decision]()
         for decision in filter(None, map(store.alerts.get, matches.numbers)):
             hosts.setdefault(decision.alert.host.key, decision)
-        oldest = store.alerts.received(matches.next_seq) if matches.next_seq else None
-        yield Sighting(fact, {each.alert.host: each for each in hosts.values()}, oldest)
+        oldest = store.alerts.get(matches.next_seq or 0)
+        yield Sighting(fact, {each.alert.host: each for each in hosts.values()}, oldest.alert.time if oldest else None)

@@ -26,6 +26,8 @@ class Visit:
     now: float = field(default_factory=time.time)
     # The alerts that the page shows unmasked, by number. They go into the audit log.
     unmasked: dict[int, Decision] = field(default_factory=dict)
+    # Even a search that finds nothing tells something of the alerts' text.
+    has_searched: bool = False
     # A sentence on what the last form did, for the next page.
     news: str = ""
 
@@ -52,6 +54,9 @@ class Visit:
         for decision in filter(None, map(alerts.get, sorted(set(numbers) - self.unmasked.keys()))):
             self.unmasked[decision.seq] = alerts.whole(decision)
         return [self.unmasked[seq] for seq in numbers if seq in self.unmasked]
+
+    def forget_what_was_read(self) -> None:
+        self.unmasked, self.has_searched = {}, False
 
     def done(self, news: str, page: str) -> Response:
         """The answer to a form."""

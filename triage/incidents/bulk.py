@@ -28,11 +28,19 @@ def needs_own_answer(incident: Incident) -> bool:
 
 
 def by_likeness(incidents: Iterable[Incident]) -> list[list[Incident]]:
-    """Incidents are alike if their steps are of the same kinds. The groups keep the order of their first incidents."""
-    groups: dict[frozenset[str], list[Incident]] = defaultdict(list)
+    """The groups keep the order of their first incidents."""
+    groups: dict[frozenset[tuple[str, str]], list[Incident]] = defaultdict(list)
     for incident in incidents:
-        groups[frozenset(step.pattern for step in incident.steps)].append(incident)
+        groups[_likeness(incident)].append(incident)
     return list(groups.values())
+
+
+def _likeness(incident: Incident) -> frozenset[tuple[str, str]]:
+    """Its kinds of alert, and the Sigma rules that they match, so that an attack does not pass for its neighbours."""
+    kinds = {(step.pattern, "listed" if incident.listed else "") for step in incident.steps}
+    return frozenset(
+        kinds | {(step.pattern, each.rule_id) for step in incident.steps for each in step.findings if each.rule_id}
+    )
 
 
 def answer_all(

@@ -72,15 +72,16 @@ class Gravest(NamedTuple):
 class Hidden:
     """There may be nearly as many groups as alerts, so they are never all held in memory."""
 
-    def __init__(self, config: Config, store: Store, period: Period, reason: str = "") -> None:
-        self._config, self._store, self._period, self._reason = config, store, period, reason
+    def __init__(self, config: Config, store: Store, period: Period, reason: str = "", by_host: bool = True) -> None:
+        self._config, self._store, self._period = config, store, period
+        self._reason, self._by_host = reason, by_host
         # So far, while the groups are being read.
         self._alerts = self._group_count = 0
 
     def groups(self) -> Iterator[Suppressed]:
         """Whole alerts are packed in runs, so they come in the order of their latest alerts' arrival."""
         self._alerts = self._group_count = 0
-        for group in self._store.statistics.during(self._period).suppressed(self._reason):
+        for group in self._store.statistics.during(self._period).suppressed(self._reason, self._by_host):
             self._alerts, self._group_count = self._alerts + group.alerts, self._group_count + 1
             yield group
 

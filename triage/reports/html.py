@@ -24,6 +24,8 @@ from triage.reports.timeline import timeline
 from triage.store import Store
 from triage.store.marks import LAST_SEQ
 from triage.store.statistics import Counts, Period, RuleCount
+from triage.summaries.findings import ranked_steps, rule_credits
+from triage.summaries.headline import title
 from triage.summaries.text import inert
 
 _MOST_CARDS, _MOST_LISTED, _MOST_AT_RISK = 20, 10, 8
@@ -106,6 +108,7 @@ def report_body(
         "reason": plain_reason,
         "detail": deciding_detail,
     }
+    environment.globals |= {"title": title, "ranked_steps": ranked_steps, "credits": rule_credits}
     return environment.get_template("report.html").render(
         synthetic=synthetic,
         period=describe(period, zone) if period.is_bounded else "",

@@ -67,6 +67,10 @@ class RawWords:
         """Adds what is missing, the newest first. It yields after each stretch, so that the caller can pause."""
         known = self._store.run("SELECT first_seq, last_seq FROM raw_words ORDER BY first_seq DESC").fetchall()
         oldest, newest = self.first_raw_seq(), LAST_SEQ.read(self._store)
+        if known and known[-1][1] < oldest:
+            # A stretch whose alerts were all gone already has no words, and no alert to go with.
+            self._store.write("DELETE FROM raw_words WHERE last_seq < ?", oldest)
+            known = [(start, end) for start, end in known if end >= oldest]
         # The latest alerts wait until they fill a stretch.
         last_seq = newest - (newest - (known[0][1] if known else oldest - 1)) % ALERTS_A_STRETCH
         for start, end in [*known, (oldest, oldest - 1)]:

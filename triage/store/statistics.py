@@ -62,7 +62,7 @@ class RuleCount(NamedTuple):
 
 
 class Suppressed(NamedTuple):
-    """The suppressed alerts of one pattern on one host, with one reason."""
+    """The suppressed alerts of one pattern with one reason, on one host or on all."""
 
     rule: Rule
     reason: str
@@ -71,6 +71,7 @@ class Suppressed(NamedTuple):
     last: float
     top_score: float
     latest_seq: int
+    hosts: int
 
 
 class PatternCount(NamedTuple):
@@ -133,12 +134,13 @@ class Counts:
         )
         return [RuleCount(self._alerts.record(rule, Rule), *counts) for rule, *counts in rows]
 
-    def suppressed(self, reason: str = "") -> Iterator[Suppressed]:
+    def suppressed(self, reason: str = "", by_host: bool = True) -> Iterator[Suppressed]:
         """They may be very many, so they are read one by one, in the order of their latest alerts."""
+        host, hosts = (f"{_HOST},", "1") if by_host else ("", f"count(DISTINCT {_HOST})")
         rows = self._db.run(
-            f"""SELECT rule, reason, count(*), min(ms) / 1e3, max(ms) / 1e3, max(score) / 1e6, max(seq) FROM alerts
-                WHERE {self._in_period} AND NOT forwarded AND ?1 IN ('', reason)
-                GROUP BY {_HOST}, rule, pattern, reason ORDER BY 7""",
+            f"""SELECT rule, reason, count(*), min(ms) / 1e3, max(ms) / 1e3, max(score) / 1e6, max(seq), {hosts}
+                FROM alerts WHERE {self._in_period} AND NOT forwarded AND ?1 IN ('', reason)
+                GROUP BY {host} rule, pattern, reason ORDER BY 7""",
             reason,
         )
         record = self._alerts.record

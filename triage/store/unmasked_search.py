@@ -82,9 +82,10 @@ class UnmaskedSearch:
         self._conditions, self._values = self._column_conditions()
 
     def newest(self, most: int, seconds: float = inf) -> Matches:
-        deadline, numbers = time.monotonic() + seconds, list[int]()
+        """`seconds` limits the processor's time, so a busy machine finds the same as an idle one."""
+        deadline, numbers = time.thread_time() + seconds, list[int]()
         for searched, (stretch, found) in enumerate(self._by_stretch(most + 1)):
-            if searched and time.monotonic() > deadline:
+            if searched and time.thread_time() > deadline:
                 return Matches(numbers, stretch.last_seq)
             for seq in found:
                 if len(numbers) == most:

@@ -67,9 +67,8 @@ def overview() -> str:
 @pages.get("/hidden")
 def groups() -> str:
     parts, period, reason = visit.parts, _period(), request.args.get("reason", "")
-    result = parts.figures.result(
-        ("groups", period, reason), lambda: Hidden(parts.config, parts.store, period, reason).gravest(_MOST_GROUPS)
-    )
+    hidden = Hidden(parts.config, parts.store, period, reason, by_host=False)
+    result = parts.figures.result(("groups", period, reason), lambda: hidden.gravest(_MOST_GROUPS))
     wholes = visit.whole(group.latest_seq for group in result.value.groups) if result else []
     return _page("hidden_groups.html", result=result, wholes={each.seq: each for each in wholes})
 

@@ -12,7 +12,6 @@ from triage.console import surroundings
 from triage.console.pages.responses import response_panel
 from triage.console.process_tree import process_trees
 from triage.console.visit import number_in, visit
-from triage.engine.explain import Reasons
 from triage.incidents.actions import Refusal, Seen, act_on_incident
 from triage.incidents.life_cycle import State, Status, status_of
 from triage.incidents.on_call import on_call
@@ -95,7 +94,7 @@ def queue() -> str:
 
 def why(seq: int) -> tuple[str, ...]:
     try:
-        return Reasons(visit.parts.store, visit.parts.config.show_fields).of(seq)
+        return visit.parts.reasons.of(seq)
     except Exception as error:  # A broken model must not hide the evidence.
         log.warning("Alert %d cannot be explained: %s", seq, type(error).__name__)
         return ()
@@ -123,7 +122,7 @@ def show(number: int) -> str:
         next_step=next_step(incident, visit.parts.site.knowledge.kinds),
         tree=process_trees(on_host, own),
         repeats=repeats,
-        sightings=list(surroundings.elsewhere(store, wholes[centre.seq])) if centre and centre.seq in wholes else [],
+        sightings=list(surroundings.elsewhere(store, [wholes[step.seq] for step in steps if step.seq in wholes])),
         actions=actions,
         own_verdict=any(each.user == visit.user for given in active_verdicts(actions).values() for each in given),
         story=lines_of(story),

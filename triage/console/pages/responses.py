@@ -37,7 +37,10 @@ def response_panel(incident: Incident) -> Panel:
 
 @pages.get("/incidents/<number:number>/respond")
 def confirm(number: int) -> str:
-    offers = _responder().offers(_incident(number))
+    responder = _responder()
+    # Without the service, nothing else fetches the addresses that may not be blocked.
+    responder.refresh_agents()
+    offers = responder.offers(_incident(number))
     if not (plan := next((each for each in offers if each.label == request.args.get("response")), None)):
         abort(404, "That response no longer fits this incident.")
     return render_template("respond.html", number=number, plan=plan)

@@ -10,12 +10,22 @@ from triage.console.visit import number_in, visit
 from triage.incidents.actions import Refusal
 from triage.incidents.bulk import answer_all, by_likeness, needs_own_answer, undo_all
 from triage.phrases import VERDICT_NAMES, counted
+from triage.records import Incident, Step
 from triage.store.marks import LAST_SEQ
 from triage.store.review import Review
+from triage.summaries.findings import ranked_steps
 
 pages = Blueprint("review", __name__)
 _MOST_INCIDENTS, _MOST_GROUPS, _MOST_STRONG, _MOST_KINDS = 2000, 120, 10, 3
 _FOR_ALL_DAYS = (7, 30, 90)
+
+
+def _kinds(group: list[Incident]) -> list[Step]:
+    """A step of each kind, the gravest first."""
+    steps: dict[str, Step] = {}
+    for step in ranked_steps(group[0]):
+        steps.setdefault(step.pattern, step)
+    return list(steps.values())
 
 
 @pages.get("/review")
@@ -26,14 +36,12 @@ def review() -> str:
     incidents = list(filter(None, map(store.incidents.get, review.unanswered(_MOST_INCIDENTS))))
     strong = [incident for incident in incidents if needs_own_answer(incident)]
     groups = by_likeness(incident for incident in incidents if not needs_own_answer(incident))[:_MOST_GROUPS]
-    kinds = [
-        list({step.pattern: step for step in (group[0].primary_step, *group[0].steps)}.values()) for group in groups
-    ]
+    kinds = list(map(_kinds, groups))
     return render_template(
         "review.html",
         strong=list(map(line_of, strong[:_MOST_STRONG])),
         strong_count=len(strong),
-        groups=list(zip(groups, kinds, strict=True)),
+        groups=list(zip(groups, (line_of(group[0]) for group in groups), kinds, strict=True)),
         most_kinds=_MOST_KINDS,
         wholes={each.seq: each for each in visit.whole(step.seq for steps in kinds for step in steps[:_MOST_KINDS])},
         not_shown=review.count() - len(strong) - sum(map(len, groups)),

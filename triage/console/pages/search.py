@@ -59,6 +59,7 @@ def search() -> str | Response | tuple[str, int]:
         matches = UnmaskedSearch(store, _query(typed)).newest(_A_PAGE, _SEARCH_S)
     except InputError as error:
         return render_template("search.html", typed=typed, problem=str(error)), 400
+    visit.has_searched = True
     given = {name: value for name, value in typed.items() if value}
     return render_template(
         "search.html",
