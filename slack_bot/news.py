@@ -64,24 +64,20 @@ class News:
             return _News(entry, host, _kind(decision.pattern, findings), findings)
         return _News(entry, "", (), ())
 
-    def _shown(self, news: _News) -> RedactedAlert | None:
-        if news.shown or not (decision := self._store.alerts.get(news.entry.alert or 0)):
-            return news.shown
-        return self._store.alerts.shown(decision, self._config.show_fields)
-
     def _lines(self, alike: list[_News]) -> list[str]:
         first = max(alike, key=lambda news: news.entry.priority)
-        if (shown := self._shown(first)) is None:
+        decision = self._store.alerts.get(first.entry.alert or 0)
+        shown = first.shown or (decision and self._store.alerts.shown(decision, self._config.show_fields))
+        if not shown:
             return [f"{counted(len(alike), 'further alert')}, no longer stored"]
         hosts = _hosts(alike)
         said = sentence(shown, first.findings, with_other_hosts(shown.host, len(hosts)))
-        more = len(alike) - len(hosts)
-        return [
-            said,
-            *evidence(shown, said),
-            *rule_credits(first.findings),
-            minute(shown.time, self._config.zone) + (f", and {counted(more, 'more alert')} like it" if more else ""),
-        ]
+        facts = [minute(shown.time, self._config.zone)]
+        if decision and decision.circumstances.core:
+            facts.append(f"core asset {decision.circumstances.assets[0]}")
+        if len(alike) > len(hosts):
+            facts.append(counted(len(alike), "alert"))
+        return [said, *evidence(shown, said), *rule_credits(first.findings), " · ".join(facts)]
 
 
 def _kind(pattern: str, findings: Sequence[Finding]) -> tuple[str, ...]:

@@ -16,7 +16,7 @@ from triage.incidents.on_call import on_call
 from triage.messages import Card, Item, Message
 from triage.phrases import counted
 from triage.reasons import Reason
-from triage.records import Incident, Priority
+from triage.records import Incident, Priority, Strength
 from triage.store import Store
 from triage.store.incidents import Posted
 from triage.store.marks import Mark
@@ -145,7 +145,8 @@ class Posts:
         if has_strong_finding(incident):
             return True
         # While the model is down everything is forwarded, and a card for each would bury the others.
-        if all(findings_in(step)[0].name == Reason.MODEL_FAILED for step in incident.steps):
+        findings = (finding for step in incident.steps for finding in findings_in(step))
+        if {finding.name for finding in findings if finding.weight >= Strength.SERIOUS} == {Reason.MODEL_FAILED}:
             return False
         return entry.priority == Priority.URGENT or not may_wait
 

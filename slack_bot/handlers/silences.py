@@ -14,7 +14,7 @@ from triage.tuning.silence_requests import USAGE, requested_silence
 
 END = "end_silence"
 _MOST_LISTED = 20
-_STILL_NOTIFY = "Tampering, known attack tools and indicators still notify."
+_STILL_NOTIFY = "Tampering, known attack tools, indicators and alerts of level 12 or more still notify."
 
 
 def silence_lines(store: Store, config: Config, now: float) -> dict[int, str]:

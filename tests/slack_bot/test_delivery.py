@@ -2,13 +2,12 @@ import pytest
 
 from tests.desk import serious, serious_incidents
 from tests.slack_stand_in import CHANNEL, ODD_ANSWERS, reached, text_of
-from tests.support import T0, WEB, novel, pc, scorer, separate_incidents
+from tests.support import T0, WEB, novel, pc, scorer, separate_incidents, trifle
 from triage.engine.pipeline import batches
 from triage.messages import Message
 from triage.records import Priority
 from triage.service.jobs import PeriodicJobs
 from triage.store.marks import CLICKS
-from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
 
 CORE = {"assets.csv": "name,match,core\nPACS,pc-99,yes\n"}
@@ -27,7 +26,7 @@ def test_a_flood_is_a_few_posts_and_a_graver_alert_within_it_notifies(posting, s
     assert "20,001 alerts" in text_of(slack.cards[0])
 
 
-def test_a_closed_card_notifies_again_on_a_new_stage_or_a_core_asset(posting, slack):
+def test_a_closed_card_notifies_again_on_a_new_finding_or_a_core_asset(posting, slack):
     site = posting({"assets.csv": "name,match,core\nPACS,10.20.0.0/16,yes\n"}, assets="assets.csv")
     site.feed([raised(serious(1), WEB, T0 + n) for n in range(30)])
     site.deliver()
@@ -35,15 +34,14 @@ def test_a_closed_card_notifies_again_on_a_new_stage_or_a_core_asset(posting, sl
     site.one(serious(1), time=T0 + 40)
     site.deliver()
     assert len(slack.posts) == 1
-    assert "1 alert since" in text_of(slack.cards[0])
 
     site.one(novel(2, 13), time=T0 + 60)
     site.deliver()
-    assert "New stage" in slack.posts[1]["text"]
+    assert "news in incident 1: Somebody ran Mimikatz" in slack.posts[1]["text"]
     assert "Open again" in text_of(slack.cards[0])
-    site.one(serious(1) | {"data": serious(1)["data"] | {"srcip": "10.20.0.4"}}, time=T0 + 70)
+    site.one(serious(3) | {"data": {"srcip": "10.20.0.4"}}, time=T0 + 70)
     site.deliver()
-    assert "Core asset PACS" in slack.posts[2]["text"]
+    assert "core asset PACS" in text_of(slack.posts[2])
 
 
 def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, slack):
@@ -181,7 +179,7 @@ def test_routes_and_the_main_channel_stands_in_for_a_broken_one(posting, slack):
     assert "/invite" in site.delivery.problems["C3"]
     slack.channels.add("C3")
     site.deliver(60)
-    site.feed(separate_incidents(1, level=13, first=5))
+    site.feed(serious_incidents(1, first=5))
     site.deliver()
     assert slack.posts[-1]["channel"] == "C3"
     assert not site.delivery.problems
@@ -206,14 +204,14 @@ def test_a_failed_model_forwards_all_that_no_rule_suppresses_rolled_up(posting, 
     rule = "- {id: r, action: suppress, match: {host: pc-0}, owner: o, reason: r, expires: 2099-01-01}"
     site = posting({"rules.yaml": rule}, rules="rules.yaml")
     monkeypatch.setattr(scorer(), "logits", lambda *_: 1 / 0)
-    decisions = site.feed(serious_incidents(9))
+    decisions = site.feed([raised(trifle(n), pc(n), T0) for n in range(9)])
     site.deliver()
     assert [d.reason for d in decisions] == ["suppress_rule:r", *["model_failed"] * 8]
     assert len(slack.posts) == 1
     assert len(reached(slack)) == 8
-    site.one(alerts.sudo("x", "/bin/sh"), pc(1), T0 + 9)
+    site.one(serious(1), pc(1), T0 + 9)
     site.deliver()
-    assert "sudo" in text_of(slack.details_of(slack.cards[0]))
+    assert "Unheard-of" in slack.cards[0]["text"]
 
 
 def test_a_quarter_hour_without_slack_raises_a_wazuh_event(posting, slack):

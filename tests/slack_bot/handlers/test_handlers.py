@@ -6,7 +6,7 @@ import pytest
 
 from tests.desk import OTHER, Desk, serious
 from tests.slack_stand_in import ANALYST, LEAD, buttons_of, text_of
-from tests.support import WEB, pc
+from tests.support import WEB, pc, trifle
 from triage.messages import Button, Item, Message
 from triage.summaries.buttons import sample_buttons
 from triage.synthetic import alerts
@@ -98,11 +98,11 @@ def test_nobody_changes_rules_until_leads_are_configured(tmp_path, slack):
 
 
 def test_status_why_and_help(desk):
-    hidden = desk.one(serious(1), WEB, desk.clock())
+    hidden = desk.one(trifle(1), WEB, desk.clock())
     assert "1 forwarded, 1 suppressed" in text_of(desk.ask("status"))
     assert "reason suppress_rule:scans" in text_of(desk.ask(f"why `{hidden.alert.id}`"))
     assert "No stored alert" in text_of(desk.ask("why ' OR 1=1 --"))
-    assert "Missed threat" in text_of(desk.ask("Search suppressed unheard-of"))
+    assert "Missed threat" in text_of(desk.ask("Search suppressed everyday"))
     assert "Missed threat" not in text_of(desk.ask("search pc-1"))
     assert "web-1" in text_of(desk.ask("hidden 7")) and "is not a period" in text_of(desk.ask("hidden soon"))
     assert all("search WORDS" in text_of(desk.ask(typed)) for typed in ("frobnicate", "", "host", "search"))

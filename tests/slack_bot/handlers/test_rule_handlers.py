@@ -11,7 +11,7 @@ from slack_bot.handlers.dispatch import Handlers
 from tests.desk import serious
 from tests.rule_fixtures import DC, added_to_domain_admins, started
 from tests.slack_stand_in import BOT_TOKEN, LEAD, buttons_of, text_of, walk
-from tests.support import WEB, cli, novel, pc
+from tests.support import WEB, cli, pc, trifle
 from triage.synthetic import alerts
 
 ASSETS = "name,match,core\nDirectory,10.0.0.2,yes\n"
@@ -126,13 +126,13 @@ def test_a_proposal_that_was_answered_elsewhere_loses_its_buttons_at_the_next_cl
 
 
 def test_a_lead_silences_a_host_until_a_time_and_ends_it_early(site, slack):
-    reason_for(site, serious(0))
+    reason_for(site, trifle(0))
     slack.command("silence host dc-1 2h Patching")
     assert "Only a security lead" in text_of(slack.whispers[-1])
     for _ in range(2):
         slack.command("silence host dc-1 2h Patching", LEAD)
     cases = [(DC, 1), (pc(1), 1), (DC, -60), (DC, 7300)]
-    silenced = [reason_for(site, serious(n + 1), *case) == "suppress_rule:silence-1" for n, case in enumerate(cases)]
+    silenced = [reason_for(site, trifle(n + 1), *case) == "suppress_rule:silence-1" for n, case in enumerate(cases)]
     assert silenced == [True, False, False, False]
     slack.command("silences")
     assert all(words in text_of(slack.whispers[-1]) for words in ("1 silence", "JST", "Patching; 1 alert hidden"))
@@ -141,13 +141,13 @@ def test_a_lead_silences_a_host_until_a_time_and_ends_it_early(site, slack):
     notice = posted(site, slack, "silenced host dc-1")
     slack.click(notice, "End now", LEAD)
     assert not buttons_of(slack.messages[notice["ts"]])
-    assert "silence" not in reason_for(site, serious(9))
+    assert "silence" not in reason_for(site, trifle(9))
     assert [entry.what for entry in site.store.audit.entries()] == ["refused", "silence started", "silence ended"]
     assert not any(incident.lapsed_rules for incident in site.store.incidents.since())
 
 
 def test_a_silenced_asset_still_raises_strong_findings_and_is_still_reported_by_other_hosts(site, slack):
     slack.command("silence asset directory 1h", LEAD)
-    assert reason_for(site, serious(1)) == "suppress_rule:silence-1"
-    cases = [(novel(2, 12), DC), (alerts.log_cleared("eve"), DC), (alerts.web_scan(DC.ip), WEB)]
+    assert reason_for(site, trifle(1)) == "suppress_rule:silence-1"
+    cases = [(serious(2), DC), (alerts.log_cleared("eve"), DC), (alerts.web_scan(DC.ip), WEB)]
     assert not any("silence" in reason_for(site, *case) for case in cases)
