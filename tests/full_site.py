@@ -1,12 +1,13 @@
 """A site that has rows in every table of its state. All its alerts are synthetic."""
 
-from tests.desk import Desk
+from tests.desk import Desk, serious
 from tests.rule_fixtures import DC, started
 from tests.slack_stand_in import LEAD
 from tests.support import WEB, novel, pc, trifle
 from triage.incidents.actions import Actor, Origin, act_on_alert
 from triage.messages import Message
 from triage.store.draws import Draws
+from triage.store.sign_ins import SignIns, Visitor
 from triage.webhooks.events import queue_events
 
 HIDING = "- {id: scans, action: suppress, owner: it, reason: Known, expires: 2099-01-01, match: {host: web-1}}"
@@ -16,7 +17,7 @@ def full_site(folder, slack):
     """Incident 1 is a confirmed threat, 2 is expected activity, 3 is taken, 4 is unanswered and 5 is listed."""
     site = Desk(folder, slack, {"rules.yaml": HIDING}, rules="rules.yaml", webhooks=[{"url": "http://127.0.0.1:9/"}])
     store, now = site.store, site.clock()
-    for body, agent in [(novel(1, 12), pc(1)), (started("cmd /c dir"), DC), (novel(3), pc(3)), (novel(4), pc(4))]:
+    for body, agent in [(novel(1, 12), pc(1)), (started("cmd /c dir"), DC), (serious(3), pc(3)), (serious(4), pc(4))]:
         site.one(body, agent, now)
     listed = site.one(trifle(1), pc(5), now)
     store.tuning.add_earned([(listed.habit, "", store.incidents.get(5).primary_step.shown)], now)
@@ -27,7 +28,7 @@ def full_site(folder, slack):
     site.deliver()
     queue_events(site.config, store, now)
 
-    reviewed, unreviewed = (site.one(novel(number), WEB, now) for number in (6, 7))
+    reviewed, unreviewed = (site.one(serious(number), WEB, now) for number in (6, 7))
     Draws(store).add({reviewed.seq: 10, unreviewed.seq: 20})
     act_on_alert(store, reviewed, "threat", Actor("U1", "u1", "a sample"), now, Origin.SAMPLE)
     store.history.merge(now)
@@ -36,6 +37,11 @@ def full_site(folder, slack):
     store.feeds.heard({"": "Wazuh"}, now, now)
     site.press("Take", 3)
     store.outbox.queue_message(Message("Still owed"), now)
+    SignIns(store).start_session(Visitor("U1", "u1"), now, 60)
+    store.write("INSERT INTO orders VALUES ('an order', 1, 'a block', 1, 'taken', '{}')")
+    store.write("INSERT INTO questions VALUES ('a question', 1, 'no', '{}')")
+    store.write("INSERT INTO agents VALUES ('101', '10.30.0.2', '{}')")
+    store.write("INSERT INTO raw_words VALUES (1, 2, x'00')")
     return site
 
 

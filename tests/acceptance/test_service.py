@@ -11,9 +11,10 @@ from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
+from tests.desk import serious, serious_incidents
 from tests.receiver import Receiver
 from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
-from tests.support import T0, WEB, cli, novel, pc, separate_incidents, trifle, until
+from tests.support import T0, WEB, cli, pc, trifle, until
 from triage.store.periodic import Periodic
 from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
@@ -44,7 +45,7 @@ def test_from_the_hook_to_a_verdict(service, slack):
     running = service().start()
     running.hook(*chatter(1), line := sudo())
     card = until(lambda: slack.cards)[0]
-    assert "Successful sudo to ROOT executed." in text_of(card)
+    assert "www-data" in text_of(card)
     assert "web-1" in text_of(card)
 
     before = time.time()
@@ -56,6 +57,7 @@ def test_from_the_hook_to_a_verdict(service, slack):
     assert "verdict forward" in cli("why", json.loads(line)["id"], "--config", running.config_file)
     until(lambda: running.status()["pending"] == 0)
     assert running.stop() == 0
+    assert "Sigma rules: " in cli("status", "--config", running.config_file)
     assert (
         running.status().items()
         >= {"forwarded": 1, "suppressed": 1, "rejected": 0, "duplicates": 0, "running": False}.items()
@@ -141,7 +143,7 @@ def test_scoring_goes_on_while_slack_hangs(service, slack, tmp_path):
     (log := tmp_path / "alerts.json").touch()
     running = service(alerts_log=str(log)).start()
     slack.delay = 14
-    log.write_bytes(b"\n".join([*separate_incidents(20), *chatter(10_000), b""]))
+    log.write_bytes(b"\n".join([*serious_incidents(20), *chatter(10_000), b""]))
     until(lambda: running.decided() == 10_020, 60)
     assert running.status()["pending"] >= 15
 
@@ -152,7 +154,7 @@ def test_a_full_disk_loses_nothing(service, slack):
     until(lambda: running.decided() == 3)
     # With this limit every write to a file fails, as it does on a full disk.
     resource.prlimit(running.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
-    running.hook(*separate_incidents(2), *chatter(20, T0 + 9000))
+    running.hook(*serious_incidents(2), *chatter(20, T0 + 9000))
     until(lambda: "Free some space" in get(port, "/health")[1])
     assert running.decided() == 3
 
@@ -165,7 +167,7 @@ def test_a_full_disk_loses_nothing(service, slack):
 def test_on_a_full_disk_waiting_cards_go_out_once_and_status_says_why(service, slack):
     slack.always["chat.postMessage"] = 503
     running = service().start()
-    running.hook(*separate_incidents(2, level=13))
+    running.hook(*serious_incidents(2))
     until(lambda: running.decided() == 2)
     resource.prlimit(running.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
     slack.always.clear()
@@ -270,7 +272,7 @@ def test_rules_reload_and_a_bad_edit_keeps_the_last_good_ones(service, slack):
     told = until(lambda: slack.posts)[0]
     assert "`owner`" in text_of(told)
     assert "<@ULEAD>" in told["text"]
-    running.hook(raised(novel(1), pc(1), T0))
+    running.hook(raised(serious(1), pc(1), T0))
     until(running.decided)
     assert running.store.alerts.get(1).reason == "suppress_rule:quiet"
     assert [entry.what for entry in running.store.audit.entries()] == ["rules changed"] * 2

@@ -50,7 +50,9 @@ def test_the_state_and_its_backup_open_whole_and_decide_the_next_day(tmp_path, o
     expected = old.next_day()
     decided = site.feed([each.line for each in expected])
     assert [(each.what, decision.forwarded) for each, decision in zip(expected, decided, strict=True)] == [
-        (each.what, each.forwarded) for each in expected
+        # A rule now hides tampering only if it names that finding.
+        (each.what, each.forwarded or "tampering, hidden by the broad" in each.what)
+        for each in expected
     ]
 
 

@@ -33,7 +33,10 @@ def test_state_verdicts_rules_and_model_of_format_1_open_and_still_decide(tmp_pa
     assert [labelled.verdict for labelled in labelled_incidents(site.store)] == ["false_alarm"] * 24 + ["threat"]
     assert site.card(25).status[-1].startswith("Threat, by u1")
     site.restart(Scorer(bundle_in_force(site.config, site.store), "cpu"))
-    assert site.one(novel(2), pc(4), T0 + 151 * HOUR).reason == "suppress_rule:slack-1"
+    # The rule still covers it, but hides a known tool only if it names that finding.
+    covered = site.one(novel(2), pc(4), T0 + 151 * HOUR)
+    assert covered.reason == "known_tool"
+    assert "slack-1" in str([finding.excuse for finding in covered.findings])
     assert site.one(novel(3), pc(3), T0 + 151 * HOUR).reason == "confirmed_host"
     assert {decision.reason for decision in site.feed(link_checker(pc(0), T0 + 168 * HOUR))} == {"low_score"}
     assert bundle_in_force(site.config, site.store).files[NETWORK] == scorer().bundle.files[NETWORK]

@@ -8,6 +8,7 @@ import click
 from triage.cli.options import config_option, say
 from triage.config import load_config
 from triage.phrases import moment
+from triage.service.sigma import SIGMA_SUMMARY
 from triage.store import TOTALS
 from triage.store.health import stored_problems
 from triage.store.state import existing_store, has_state, is_running, stored_as_it_is
@@ -23,11 +24,15 @@ def status(config_file: Path, as_json: bool) -> None:
     totals = store.totals() if store else dict.fromkeys((*TOTALS, "pending"), 0)
     running = is_running(config.state)
     problems = stored_problems(store) if store and running else []
+    sigma = SIGMA_SUMMARY.read(store) if store else ""
     if as_json:
-        click.echo(json.dumps(totals | {"running": running, "healthy": running and not problems, "problems": problems}))
+        health = {"running": running, "healthy": running and not problems, "problems": problems}
+        click.echo(json.dumps(totals | health | {"sigma": sigma}))
         return
     for name, count in totals.items():
         say(f"{name:<11}{count:>12,}")
+    if sigma:
+        say(f"Sigma rules: {sigma}.")
     say(
         "\n".join(f"Problem: {problem}" for problem in problems)
         or f"The service is {'healthy' if running else 'not running'}."

@@ -34,7 +34,6 @@ _FEW_ROWS = {
 _UPGRADED_FROM = ("alerts", "raws")
 _NO_ROWS = (
     "audit",
-    "block_words",
     "card_details",
     "cards",
     "changes",

@@ -10,7 +10,7 @@ from triage.store.database import Database
 CUT = "wazuh_triage_cut"
 
 
-def pack(lines: Sequence[bytes], _alerts: object = None) -> bytes:
+def pack(lines: Sequence[bytes]) -> bytes:
     # A line break in JSON is only ever white space.
     return zlib.compress(b"\n".join(line.strip().replace(b"\n", b" ") for line in lines), 1)
 

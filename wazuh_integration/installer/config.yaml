@@ -14,9 +14,11 @@ slack:
   # leads: [U0123456789]       # who may approve rules
   # analysts: [S0123456789]    # who may give verdicts; by default, whoever is in our channels
 
+# Sigma rules: your own, and those that `wazuh-triage sigma update` fetches.
+sigma: [sigma]
+
 # assets: assets.csv           # draft it with: wazuh-triage assets init
 # rules: rules.yaml
-# sigma: [sigma]               # fetch SigmaHQ's rules into that folder with: wazuh-triage sigma update
 # dashboard_url: https://wazuh.example.org
 # shadow: yes                  # post only the digest, to try it out
 # digest: {at: "08:00", timezone: Europe/Vienna}

@@ -200,6 +200,7 @@ class Installation:
     def _own_files(self, hooked: bool) -> None:
         changes = self._changes
         changes.folder(self._etc, "root", NAME, 0o2750)
+        changes.folder(self._etc / "sigma", "root", NAME, 0o2750)
         for path, content in ((self._config, self._filled("config.yaml")), (self._etc / "secrets.env", _SECRETS)):
             if not path.exists():
                 changes.file(path, content, "root", NAME, 0o640)

@@ -14,7 +14,7 @@ def test_the_likely_attacks_are_named_and_stay_out_of_the_queue(tmp_path):
     said = cli("warm-up", "-", "--config", config, input=b"\n".join(lines))
     heading, gravest = said.partition("Likely attacks: ")[2].splitlines()[:2]
     assert heading.startswith("2 incidents")
-    assert gravest.startswith("  URGENT Incident 2: Unheard-of event c on web-1")
+    assert gravest.startswith("  URGENT Incident 2: Somebody ran Mimikatz")
     assert "/triage incident NUMBER" in said
     assert cli("incidents", "--config", config, "--json") == ""
     assert Store(tmp_path / "state").outbox.pending() == 0

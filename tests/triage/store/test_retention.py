@@ -3,8 +3,9 @@ import time
 
 import pytest
 
+from tests.desk import serious_incidents
 from tests.full_site import full_site, rows_by_table
-from tests.support import T0, WEB, novel, pc, separate_incidents, trifle
+from tests.support import T0, WEB, novel, pc, trifle
 from triage.incidents.labels import labelled_incidents
 from triage.store import retention
 from triage.store.draws import Draws
@@ -20,7 +21,7 @@ def test_retention_bounds_the_disk_and_keeps_verdicts(bench):
         return raised(alerts.windows_logon(f"user{n % 50}", f"10.1.{n % 200}.7", 3), pc(n % 50), T0 + n)
 
     empty = bench.store.retention.used_bytes()
-    bench.feed([*separate_incidents(1), *separate_incidents(1, T0 + 1), *map(logon, range(3998))], 100)
+    bench.feed([*serious_incidents(1), *serious_incidents(1, T0 + 1), *map(logon, range(3998))], 100)
     bench.judge(1, "threat")
     assert bench.store.retention.used_bytes() - empty < 4000 * 1000
     bench.store.retention.prune(T0 + 8 * DAY, 7, 90, 1e9)
@@ -48,8 +49,9 @@ def test_no_table_keeps_anything_for_good_but_what_people_decided_and_what_is_ow
     store.retention.prune(now + 200 * DAY, 7, 90, 1e9)
     after = rows_by_table(store)
     decided = {"actions", "samples", "missed_threats", "drafts", "rule_hits", "silences", "routines", "audit"}
-    owed, bounded = {"outbox", "changes", "webhook_events"}, {"marks", "models", "records"}
-    by_incident = {"incidents", "incident_index", "incident_keys", "cards", "webhook_states"}
+    decided |= {"orders", "questions"}
+    owed, bounded = {"outbox", "changes", "webhook_events"}, {"marks", "models", "records", "agents", "sign_ins"}
+    by_incident = {"incidents", "incident_index", "incident_keys", "cards", "card_details", "webhook_states"}
     assert {table for table, rows in after.items() if rows} == decided | owed | bounded | by_incident | {
         "openings",
         "draws",
@@ -65,7 +67,7 @@ def crowded(bench, monkeypatch):
     """Alerts 1 and 2 open incidents, of which the second is closed. The other 998 are listed or suppressed."""
     monkeypatch.setattr(retention, "_LATEST_KEPT", 50)
     others = (raised(trifle(1) | {"full_log": os.urandom(500).hex()}, WEB, T0 + n) for n in range(998))
-    bench.judge(bench.feed([*separate_incidents(2), *others], 100)[1].incident, "false_alarm")
+    bench.judge(bench.feed([*serious_incidents(2), *others], 100)[1].incident, "false_alarm")
     return bench.store
 
 
@@ -120,7 +122,7 @@ def test_what_was_stored_under_a_wrong_clock_is_kept_for_the_usual_time(bench, e
     store = bench.store
     for first, offset in ((0, 0), (3, error), (6, 60)):
         bench.clock.now = T0 + offset
-        bench.feed([*separate_incidents(3, level=12, first=first), b"not an alert"])
+        bench.feed([*serious_incidents(3, first=first), b"not an alert"])
         store.history.merge(bench.clock.now)
 
     def rows():
