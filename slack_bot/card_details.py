@@ -16,7 +16,7 @@ from triage.store import Store
 from triage.store.queue import Queue
 from triage.summaries.context import AROUND_S, context
 from triage.summaries.dashboard import incident_link
-from triage.summaries.details import fields, timeline
+from triage.summaries.details import fields, lesser_steps, timeline
 from triage.summaries.findings import findings_of, rule_credits
 
 _LATEST_ACTIONS, _LATEST_NOTES, _MOST_OWNERS = 10, 3, 3
@@ -62,6 +62,7 @@ class CardDetails:
             "Why": self._why(step),
             "Rules that matched": rule_credits(findings_of(incident)),
             f"Steps ({datetime.fromtimestamp(incident.first, self._zone):%Z})": timeline(incident, self._zone),
+            "Lesser steps": lesser_steps(incident),
             around: context(self._store, step, self._zone, self._config.show_fields),
             "Seen before": recalled.earlier,
             "Related incidents, in order": recalled.story,

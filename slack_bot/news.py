@@ -14,7 +14,7 @@ from triage.store import Store
 from triage.store.outbox import Entry
 from triage.summaries.evidence import evidence
 from triage.summaries.findings import findings_in, rule_credits
-from triage.summaries.headline import sentence, with_other_hosts
+from triage.summaries.headline import host_among, host_of, sentence, with_other_hosts
 
 # Further kinds of news wait for the next message. The bytes are those of the hosts' names, for all kinds together.
 _MOST_KINDS, _BYTES_FOR_HOSTS, _HOSTS_A_LINE = 5, 2800, 6
@@ -54,13 +54,16 @@ class News:
         return message, [news.entry for alike in told for news in alike]
 
     def _read(self, incident: Incident | None, entry: Entry) -> _News:
-        for step in incident.steps if incident else ():
+        if incident is None:
+            return _News(entry, "", (), ())
+        for step in incident.steps:
             if step.seq == entry.alert:
                 findings = findings_in(step)
-                return _News(entry, step.shown.host, _kind(step.pattern, findings), findings, step.shown)
+                return _News(entry, host_of(incident, step), _kind(step.pattern, findings), findings, step.shown)
         if decision := self._store.alerts.get(entry.alert or 0):
             findings = tuple(each for each in decision.findings if each.weight)
-            host = decision.alert.facts.endpoint or decision.alert.host.name
+            alert = decision.alert
+            host = host_among(incident, alert.facts.endpoint or alert.host.name, alert.source, alert.destination)
             return _News(entry, host, _kind(decision.pattern, findings), findings)
         return _News(entry, "", (), ())
 
@@ -71,7 +74,7 @@ class News:
         if not shown:
             return [f"{counted(len(alike), 'further alert')}, no longer stored"]
         hosts = _hosts(alike)
-        said = sentence(shown, first.findings, with_other_hosts(shown.host, len(hosts)))
+        said = sentence(shown, first.findings, with_other_hosts(first.host, len(hosts)))
         facts = [minute(shown.time, self._config.zone)]
         if decision and decision.circumstances.core:
             facts.append(f"core asset {decision.circumstances.assets[0]}")

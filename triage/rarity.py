@@ -10,7 +10,7 @@ from triage.records import Decision
 _SUBJECTS = {
     Role.KIND: "",
     Role.COMMAND: "This command",
-    Role.OBJECT: "This file, key or object",
+    Role.OBJECT: "Its target",
     Role.MEMBER: "This member of the group",
     Role.DESTINATION: "This destination",
     Role.ORIGIN: "This source",
@@ -21,7 +21,7 @@ _SUBJECTS = {
 }
 _SEEN = {
     Novelty.NEVER: "never seen {among} in {days}",
-    Novelty.TODAY: "first seen earlier today",
+    Novelty.TODAY: "first seen earlier that day",
     Novelty.ONE_DAY: "seen on only 1 earlier day",
     Novelty.TWO_DAYS: "seen on only 2 earlier days",
     Novelty.ELSEWHERE: "usual elsewhere, but not here",

@@ -8,6 +8,7 @@ from msgspec import Struct, field, structs
 from model.features import padded
 from triage.privacy.disclosure import RedactedAlert
 from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR, Alert
+from wazuh_integration.event import ActionOutcome
 
 VERDICTS = ("threat", "false_alarm", "expected")
 
@@ -135,11 +136,12 @@ class Finding(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
         return self.fingerprint if self.strength is Strength.STRONG or self.kind is Kind.BURST else self.name
 
 
-def gravity_of(findings: Sequence[Finding]) -> tuple[int, bool, bool]:
-    """The weight of the strongest, whether one of those can say what was done, and whether one is a Sigma match."""
+def gravity_of(findings: Sequence[Finding]) -> tuple[int, bool, bool, bool]:
+    """The weight of the strongest, and whether one of those says what was done, is a Sigma match, or is a burst."""
     weight = max((finding.weight for finding in findings), default=0)
     strongest = [finding for finding in findings if finding.weight == weight]
-    return weight, any(each.says for each in strongest), any(each.rule_id for each in strongest)
+    bursts = any(each.kind is Kind.BURST for each in strongest)
+    return weight, any(each.says for each in strongest), any(each.rule_id for each in strongest), bursts
 
 
 class Circumstances(Struct, frozen=True):
@@ -209,9 +211,11 @@ class Step(Struct):
     def gravity(self) -> tuple[float, ...]:
         """For sorting. Among steps with equally strong findings, the one that tells an analyst most is the gravest."""
         by_priority = Strength.SERIOUS if self.priority >= Priority.SCORED else Strength.MINOR
-        found = gravity_of(self.findings) if self.findings else (by_priority, False, False)
-        telling = bool(self.shown.command), bool(self.shown.account)
-        return *found, self.priority, *telling, round(self.score, 1), self.shown.level, -self.seq
+        found = gravity_of(self.findings) if self.findings else (by_priority, False, False, False)
+        shown = self.shown
+        succeeded = shown.outcome not in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+        telling = succeeded, bool(shown.command), bool(shown.account), round(self.score, 1), len(self.findings)
+        return *found, self.priority, *telling, shown.level, -self.seq
 
 
 class Incident(Struct):

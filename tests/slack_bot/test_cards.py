@@ -1,4 +1,5 @@
 import re
+from string import ascii_uppercase
 from urllib.parse import unquote
 
 import pytest
@@ -67,6 +68,14 @@ def test_a_card_has_the_evidence_and_one_step_and_its_thread_has_the_rest(bench)
         "│ [Threat] [False alarm] [Evidence] [Take] […]",
     ]
     assert all(detail in thread for detail in ("SHA256=9f86", "T1558", "Alert id: 1.1", "Steps (UTC)"))
+
+
+def test_the_thread_names_every_different_step_of_a_long_incident(bench):
+    incident, calls = made_incident(1, account="ann"), [f"CreateThing{letter}{letter}" for letter in ascii_uppercase]
+    for call in calls:
+        with_step(incident, finding("high_score"), family="cloud", action=call)
+    bench.store.incidents.save([incident], T0)
+    assert all(f"created thing {call[-2:]}" in as_sent(bench.card(1)) for call in calls)
 
 
 def test_a_card_says_where_else_the_same_was_done_and_whose_rule_it_rests_on(bench):

@@ -39,7 +39,7 @@ def test_a_closed_card_notifies_again_on_a_new_finding_or_a_core_asset(posting, 
     site.deliver()
     assert "news in incident 1: Somebody ran Mimikatz" in slack.posts[1]["text"]
     assert "Open again" in text_of(slack.cards[0])
-    site.one(serious(3) | {"data": {"srcip": "10.20.0.4"}}, time=T0 + 70)
+    site.one(serious(3) | {"data": {"srcip": "10.20.0.4"}}, time=T0 + 200)
     site.deliver()
     assert "core asset PACS" in text_of(slack.posts[2])
 

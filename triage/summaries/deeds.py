@@ -13,7 +13,7 @@ from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.words import MASK
 from triage.reasons import Reason
 from triage.records import Finding
-from triage.summaries.evidence import is_description_telling
+from triage.summaries.evidence import FILE_CHANGES, is_description_telling, is_file_change
 from wazuh_integration.event import ActionOutcome, Family, ObjectKind
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 110
@@ -78,7 +78,6 @@ _SYSMON = {
     ("13", ObjectKind.REGISTRY.value): ("set", "registry value"),
     ("22", ObjectKind.URL.value): ("looked up", "domain"),
 }
-_FILE_CHANGES = {"added": "created", "modified": "changed", "deleted": "deleted"}
 # The first word of a cloud's operation, as in CreateAccessKey, New-InboxRule or "Add member to role.".
 _VERBS = {
     first: (present, past)
@@ -118,15 +117,19 @@ class Deed(NamedTuple):
     at: str = "on"
     # Follows the host, as in "from 203.0.113.9".
     tail: str = ""
-    # It names no object, or only a program, so the rule that fired must say what is wrong with it.
+    # It names no object, only a program, or only a failure, so the rule that fired must say what is wrong with it.
     vague: bool = False
     # The program that was run, unless that is only a shell.
     program: str = ""
 
     def on(self, where: str) -> str:
         """The whole sentence, without a full stop."""
-        place = f"{',' if ', ' in self.what else ''} {self.at} {where}"
-        return " ".join(filter(None, (self.who, self.what + place, self.tail)))
+        return f"{self.who} {self.what}{self.place(where)}".lstrip()
+
+    def place(self, where: str) -> str:
+        """The end of the sentence. A source that is the host itself, as under a network sensor, is not said twice."""
+        tail = "" if self.tail in ("", f"from {where.partition(' ')[0]}") else f" {self.tail}"
+        return f"{',' if ', ' in self.what else ''} {self.at} {where}{tail}"
 
 
 def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
@@ -154,7 +157,7 @@ def _from_rule(shown: RedactedAlert, says: str) -> Deed:
     if acts_itself and not _is_person(shown.account):
         who = shown.program
     elif program and ", " not in says and program.removesuffix(".exe") not in says.lower():
-        says = f"{says} ({program})"
+        says = f"{says} (via {program})"
     return Deed(who, says, _at(shown), _origin(shown))
 
 
@@ -189,14 +192,17 @@ def _detection(shown: RedactedAlert) -> Deed | None:
 def _logon(shown: RedactedAlert) -> Deed | None:
     if not shown.outcome:
         return None
-    verb = "logged on" if shown.outcome == ActionOutcome.SUCCESS else "failed to log on"
+    failed = shown.outcome != ActionOutcome.SUCCESS
+    verb = "failed to log on" if failed else "logged on"
     how = " by remote desktop" if ("logon type", "remote desktop") in shown.details else ""
-    return Deed(_account(shown), verb + how, "to", _origin(shown))
+    return Deed(_account(shown), verb + how, "to", _origin(shown), vague=failed)
 
 
 def _operation(shown: RedactedAlert) -> Deed | None:
     """Without an account, it is one of the cloud's own findings rather than a call that somebody made."""
     name = shortened(shown.action.rstrip("."), _LONGEST_DESCRIPTION)
+    if shown.warning.endswith(shown.action) and shown.warning:
+        return Deed(_account(shown), "set off a vendor's warning", "in", _origin(shown))
     if not (name and shown.account):
         return None
     failed = shown.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
@@ -226,8 +232,9 @@ def _windows_event(shown: RedactedAlert) -> Deed | None:
 
 
 def _file_change(shown: RedactedAlert) -> Deed | None:
-    if shown.family != Family.INTEGRITY or not (verb := _FILE_CHANGES.get(shown.action)):
+    if not is_file_change(shown):
         return None
+    verb = FILE_CHANGES[shown.action]
     target = _named("registry key" if shown.object_kind == ObjectKind.REGISTRY else "file", shown)
     if shown.account or shown.program:
         return _by_program(shown, f"{verb} {target}")
@@ -243,7 +250,9 @@ def _execution(shown: RedactedAlert) -> Deed | None:
     if not runs or not (shown.command or shown.program or shown.parent):
         return None
     program = shown.program or "a program"
-    if shown.decoded:
+    if original := dict(shown.details).get("built as"):
+        program = f"a renamed {original}"
+    elif shown.decoded:
         program = f"an encoded command in {program}"
     elif shown.program and (words := _SUBCOMMANDS.match(shown.command)) and words[1]:
         program = shortened(" ".join([program.removesuffix(".exe"), *words[1].split()]), _LONGEST_NAME)

@@ -7,11 +7,12 @@ from triage.phrases import counted, shortened, some
 from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.words import MASK
 from triage.records import Finding, Incident
+from triage.summaries.deeds import deed_of
 from triage.summaries.evidence import evidence, is_description_telling, object_label, with_port
 from triage.summaries.findings import findings_in, has_strong_finding, ranked_steps
-from triage.summaries.headline import sentence
+from triage.summaries.headline import deed_in, sentence
 
-_MOST_STEPS, _MOST_NAMES, _LONGEST_PART = 10, 10, 140
+_MOST_STEPS, _MOST_LESSER_STEPS, _MOST_NAMES, _LONGEST_PART, _LONGEST_DEED = 10, 30, 10, 140, 70
 
 
 def fields(incident: Incident, shown: RedactedAlert) -> Iterator[tuple[str, str]]:
@@ -70,9 +71,11 @@ def _details(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
         yield "reported by", shown.reporter
 
 
-def step_line(shown: RedactedAlert, findings: Sequence[Finding], count: int, zone: tzinfo) -> str:
+def step_line(shown: RedactedAlert, findings: Sequence[Finding], count: int, zone: tzinfo, known: str = "") -> str:
+    """`known` is a host and source, as `Deed.place` gives them, that need not be said again."""
     said = sentence(shown, findings)
-    parts = [f"{datetime.fromtimestamp(shown.time, zone):%H:%M} {said}" + (f", {count:,} times" if count > 1 else "")]
+    short = said.replace(known, "", 1) if known and deed_of(shown, findings).place(shown.host) == known else said
+    parts = [f"{datetime.fromtimestamp(shown.time, zone):%H:%M} {short}" + (f", {count:,} times" if count > 1 else "")]
     parts += [shortened(line, _LONGEST_PART) for line in evidence(shown, said)[:2]]
     if is_description_telling(shown) and shown.description[:40].rstrip(". ") not in said:
         parts.append(shortened(shown.description.rstrip(". "), _LONGEST_PART))
@@ -83,10 +86,18 @@ def timeline(incident: Incident, zone: tzinfo = timezone.utc) -> tuple[str, ...]
     """The gravest steps, in order. Show `rule_credits` with them."""
     if len(incident.steps) == 1:
         return ()
-    chosen = sorted(ranked_steps(incident)[:_MOST_STEPS], key=lambda step: step.seq)
-    lines = [step_line(step.shown, findings_in(step), step.count, zone) for step in chosen]
-    left_out = len(incident.steps) - len(chosen)
-    return (*lines, f"and {left_out} more") if left_out else tuple(lines)
+    steps = ranked_steps(incident)
+    known = deed_in(steps[0]).place(steps[0].shown.host) if incident.host_count == 1 else ""
+    chosen = sorted(steps[:_MOST_STEPS], key=lambda step: step.seq)
+    return tuple(step_line(step.shown, findings_in(step), step.count, zone, known) for step in chosen)
+
+
+def lesser_steps(incident: Incident) -> tuple[str, ...]:
+    """What was done in the steps that `timeline` has no room for."""
+    steps = ranked_steps(incident)
+    told = {deed_in(step).what for step in steps[:_MOST_STEPS]}
+    deeds = [what for step in steps[_MOST_STEPS:] if (what := deed_in(step).what) not in told]
+    return tuple(shortened(what, _LONGEST_DEED) for what in dict.fromkeys(deeds))[:_MOST_LESSER_STEPS]
 
 
 def source_address(shown: RedactedAlert) -> str:

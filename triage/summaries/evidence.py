@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from triage.phrases import one_line, shortened
 from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.words import MASK
-from wazuh_integration.event import ObjectKind
+from wazuh_integration.event import Family, ObjectKind
 
 _MOST_LINES, _LONGEST_LINE, _MOST_WORDS = 3, 200, 20
 # The usual folder of Windows's own programs says nothing. Any other folder stays, since it may be the evidence.
@@ -17,6 +17,9 @@ _IN_SYSTEM_FOLDER = re.compile(
 _MASKS = re.compile(rf"{re.escape(MASK)}(?:\W{{1,8}}?{re.escape(MASK)})+")
 # From this level on, Wazuh's rules are written for something in particular.
 _TELLING_LEVEL = 6
+# Up to this level, Wazuh only says that some file or key has changed.
+_FILE_CHANGE_LEVEL = 7
+FILE_CHANGES = {"added": "created", "modified": "changed", "deleted": "deleted"}
 _OBJECT_LABELS = {
     "file": "File",
     "registry": "Registry key",
@@ -51,7 +54,13 @@ def evidence(shown: RedactedAlert, said: str = "") -> list[str]:
 
 def is_description_telling(shown: RedactedAlert) -> bool:
     """False for the likes of "A process was created." and "Windows Logon Success"."""
+    if is_file_change(shown):
+        return shown.level > _FILE_CHANGE_LEVEL
     return shown.level >= _TELLING_LEVEL or (bool(shown.techniques) and not shown.logon)
+
+
+def is_file_change(shown: RedactedAlert) -> bool:
+    return shown.family == Family.INTEGRITY and shown.action in FILE_CHANGES
 
 
 def _holds(text: str, value: str) -> bool:
@@ -67,15 +76,18 @@ def _facts(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
     chain = f"{shown.parent} > {process}" if shown.parent and process else process
     if process == command:
         yield "Decoded" if shown.decoded else "", chain
+    yield "Renamed from", details.get("built as", "")
     yield "", shown.change
-    yield "Vendor's warning", shown.warning
+    severity, _, warning = shown.warning.partition(": ")
+    yield f"Vendor's warning ({severity})", warning
     yield "Signature", details.get("IPS signature", "")
     if not (shown.object_kind == ObjectKind.PORT and shown.destination):
         yield object_label(shown), _IN_SYSTEM_FOLDER.sub(r"\2", shown.object) if _is_process(shown) else shown.object
     yield "Member", shown.member
     yield "Destination", shown.domain
     yield "Destination", with_port(shown.destination, shown.destination_port)
-    yield "Operation", details.get("operation", "").rstrip(".")
+    if not (shown.logon or is_file_change(shown)):
+        yield "Operation", details.get("operation", "").rstrip(".")
     if shown.logon:
         yield "Logon type", details.get("logon type", "")
     elif process != command:

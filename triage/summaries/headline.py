@@ -16,8 +16,17 @@ def with_other_hosts(host: str, hosts: int) -> str:
     return f"{host} and {counted(hosts - 1, 'other host')}" if hosts > 1 else host
 
 
+def host_among(incident: Incident, host: str, *addresses: str) -> str:
+    """An alert's host or, for one from a network sensor, the address in it that the incident is about."""
+    return next((name for name in (host, *addresses) if name and name in incident.hosts.values()), host)
+
+
+def host_of(incident: Incident, step: Step) -> str:
+    return host_among(incident, step.shown.host, step.shown.source, step.shown.destination)
+
+
 def where(incident: Incident) -> str:
-    return with_other_hosts(incident.primary_step.shown.host, incident.host_count)
+    return with_other_hosts(host_of(incident, incident.primary_step), incident.host_count)
 
 
 def deed_in(step: Step) -> Deed:
@@ -31,6 +40,8 @@ def sentence(shown: RedactedAlert, findings: Sequence[Finding], place: str = "")
     if not rule and deed.vague and is_description_telling(shown):
         rule = shown.description.rstrip(". ")
     line = deed.on(place or shown.host)
+    if not rule and (warning := shown.warning.partition(": ")[2])[:40] not in line:
+        rule = warning
     return one_line(f"{line}: {shortened(rule, _LONGEST_RULE)}" if rule else line)
 
 
@@ -44,9 +55,8 @@ def _place(incident: Incident, step: Step) -> str:
     """The incident's other hosts count only if they may have done the same."""
     what = deed_in(step).what
     alike = [other for other in incident.steps if deed_in(other).what == what]
-    if len(alike) == len(incident.steps):
-        return with_other_hosts(step.shown.host, incident.host_count)
-    return with_other_hosts(step.shown.host, len({other.shown.host for other in alike}))
+    hosts = incident.host_count if len(alike) == len(incident.steps) else len({host_of(incident, e) for e in alike})
+    return with_other_hosts(host_of(incident, step), hosts)
 
 
 def headline_parts(incident: Incident) -> list[str]:

@@ -12,7 +12,7 @@ from triage.store.missed_threats import MissedThreats
 from triage.store.surroundings import hosts_until
 from triage.summaries.evidence import evidence, is_description_telling
 from triage.summaries.findings import findings_in, rule_credits
-from triage.summaries.headline import deed_in
+from triage.summaries.headline import deed_in, host_of
 from wazuh_integration.alert import HostKind
 
 _MOST_FINDINGS, _LONGEST_DESCRIPTION, _MOST_COMPARED = 2, 130, 8
@@ -23,6 +23,7 @@ _SAID_OTHERWISE = (
     Reason.NEW_BEHAVIOUR,
     Reason.NEW_RULE,
     Reason.UNFAMILIAR,
+    Reason.UNANSWERED,
     Reason.MASS_FILE_CHANGE,
     Reason.BRUTE_FORCE,
     Reason.PASSWORD_SPRAY,
@@ -44,9 +45,10 @@ def why_odd(store: Store, incident: Incident, step: Step, said: str) -> list[str
         quoted = f": {shortened(description, _LONGEST_DESCRIPTION)}" if new else ""
         if new or any(finding.name == Reason.HIGH_LEVEL for finding in findings):
             lines.append(f"Wazuh rates it level {shown.level}{quoted}")
-    if not (lines or described) and findings[0].name == Reason.HIGH_SCORE:
+    if not (lines or described) and findings[0].name in (Reason.HIGH_SCORE, Reason.UNANSWERED):
         lines.append(_sentence(findings[0]))
-    if decision := store.alerts.get(step.seq):
+    # That the site has no history yet takes nothing from a strong finding.
+    if (decision := store.alerts.get(step.seq)) and (decision.days or findings[0].weight < Strength.STRONG):
         lines += rarity(decision, _hosts(store, decision))
     lines += _seen_elsewhere(store, incident, step)
     return lines if lines or described else [_sentence(findings[0])]
@@ -59,8 +61,9 @@ def _sentence(finding: Finding) -> str:
 def _finding_lines(findings: tuple[Finding, ...], described: bool) -> Iterator[str]:
     for finding in findings:
         # Beside a rule that says what was done, only a strong finding or a named indicator or rule adds anything.
-        adds = not described or finding.strength is Strength.STRONG or finding.subject
-        if adds and not (finding.says or finding.author or finding.name in _SAID_OTHERWISE):
+        adds = finding.weight == findings[0].weight and not described
+        adds = adds or finding.strength is Strength.STRONG or bool(finding.subject)
+        if adds and not (finding.rule_id or finding.name in _SAID_OTHERWISE):
             yield _sentence(finding)
 
 
@@ -75,10 +78,10 @@ def _seen_elsewhere(store: Store, incident: Incident, step: Step) -> list[str]:
     outlines = [*keys.before(key, incident.id, _MOST_COMPARED), *keys.after(key, incident.id, _MOST_COMPARED)]
     wanted, own_hosts = _likeness(step), set(incident.hosts.values())
     alike = [
-        (each.shown.time - step.shown.time, each.shown.host, other.id)
+        (each.shown.time - step.shown.time, host_of(other, each), other.id)
         for other in filter(None, (store.incidents.get(outline.id) for outline in outlines))
         for each in other.steps
-        if each.pattern == step.pattern and each.shown.host not in own_hosts and _likeness(each) == wanted
+        if each.pattern == step.pattern and host_of(other, each) not in own_hosts and _likeness(each) == wanted
     ]
     if not alike:
         return []

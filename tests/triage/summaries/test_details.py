@@ -62,7 +62,7 @@ def test_a_card_names_every_account_and_target():
 def test_each_line_of_the_timeline_names_its_command_or_object_in_the_sites_time():
     incident = incident_of(ADDED, alerts.sudo("ann", "/bin/cat /etc/shadow"))
     first, second = timeline(incident, ZoneInfo("Europe/Vienna"))
-    assert first == "01:00 ann added temp7 to the group Ward-Admins on web-1 · Group changed"
+    assert first == "01:00 ann added temp7 to the group Ward-Admins · Group changed"
     assert "/bin/cat /etc/shadow" in second
 
 

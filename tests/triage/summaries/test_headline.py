@@ -4,7 +4,7 @@ from msgspec import structs
 from tests.desk import finding, made_incident, with_step
 from tests.support import T0, WEB
 from triage.privacy.disclosure import disclose
-from triage.records import Strength
+from triage.records import Kind, Strength
 from triage.summaries.evidence import evidence
 from triage.summaries.findings import next_step
 from triage.summaries.headline import headline, sentence, title
@@ -86,6 +86,18 @@ def test_the_headline_follows_the_strongest_finding_and_not_the_level_or_the_fir
     assert (title(incident), next_step(incident)) == ("ann ran Rubeus, a ticket thief, on pc-2", "Isolate it.")
     with_step(incident, RUBEUS, host="pc-3")
     assert title(incident).endswith("on pc-3 and 1 other host")
+
+
+def test_a_logon_that_succeeds_heads_the_failures_before_it():
+    incident = made_incident(1, "vpn", account="ann", source="203.0.113.9")
+    with_step(incident, finding("password_spray", kind=Kind.BURST), logon=True, outcome="failure")
+    with_step(incident, finding("logon_after_failures", kind=Kind.BURST), logon=True, outcome="success")
+    assert title(incident) == "ann logged on to vpn from 203.0.113.9 after many failures"
+
+
+def test_a_sensors_alert_is_about_the_machine_that_sent_the_traffic():
+    incident = made_incident(1, "ids-1", source="10.2.0.7", description="Beacon", hosts={"a": "10.2.0.7"})
+    assert title(incident) == "Beacon on 10.2.0.7"
 
 
 def test_a_line_that_rests_on_a_rule_of_others_names_the_rule_and_its_author():
