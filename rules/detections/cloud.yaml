@@ -38,6 +38,36 @@ detection:
     Outcome: [failure, blocked]
   condition: parameter_public_true and not filter_outcome
 ---
+title: Administration opened to everybody
+id: administration-opened-to-everybody
+level: high
+says: opened remote administration or a database to the whole internet
+next_step: Close the port unless this was approved, and read the logons of what stands behind it.
+tags: [attack.initial-access, attack.t1562.007, attack.t1133]
+logsource: {product: wazuh-triage}
+detection:
+  parameter_public_true:
+    Parameters|contains: 'public=true'
+  parameter_admin_port_true:
+    Parameters|contains: 'admin_port=true'
+  filter_outcome:
+    Outcome: [failure, blocked]
+  condition: parameter_public_true and parameter_admin_port_true and not filter_outcome
+---
+title: Protocol without a second factor switched on
+id: protocol-without-a-second-factor-switched-on
+level: high
+says: switched on a mail protocol that needs no second factor
+next_step: Confirm it with the account's owner. If it was not them, undo it and end their sessions.
+tags: [attack.credential-access, attack.t1556.006, attack.t1114.002]
+logsource: {product: wazuh-triage}
+detection:
+  parameter_legacy_protocol_on:
+    Parameters|contains: 'legacy_protocol=on'
+  filter_outcome:
+    Outcome: [failure, blocked]
+  condition: parameter_legacy_protocol_on and not filter_outcome
+---
 title: Resource shared outside
 id: resource-shared-outside
 level: medium
@@ -162,7 +192,7 @@ tags: [attack.credential-access, attack.t1556.006]
 logsource: {product: wazuh-triage}
 detection:
   parameter_mfa_off:
-    Parameters|contains: ['mfa=off', 'legacy_protocol=on']
+    Parameters|contains: 'mfa=off'
   action:
     Action|re|expand: '\b(%remove%|reset\w*|unenroll\w*)\b'
   action_2:
@@ -256,6 +286,9 @@ detection:
       - '^(secret(get|list|backup)|keybackup|\S*/list(keys|credentials|secrets|clusteradmincredential)/action)$'
       - '^(\S*accesssecretversion|list secrets|read bitlocker key|recover device local administrator password)$'
       - '^(\S*generateaccesstoken|\S*sign(jwt|blob))$'
+      - '^microsoft\.keyvault/vaults/(keys|secrets|certificates)/(read|getsecret|backup|export|recover|restore)(/action)?$'
+      - '^\S*(bypass|secret|password)\w*[._](view|show|reveal)\w*$'
+      - '^\S*[._](view|show|reveal)_?(secret|password)\w*$'
   condition: selection
 ---
 title: Command run on a cloud machine
@@ -289,6 +322,8 @@ detection:
       - '^microsoft\.(keyvault/vaults|recoveryservices/\S+|storage/storageaccounts|sql/servers\S*|compute/(snapshots|restorepointcollections))/delete$'
       - '^((secret|key|vault)purge|storage\.buckets\.delete|cloudsql\.(instances|backupruns)\.delete)$'
       - '^(\S*destroycryptokeyversion|repo\.destroy|sitedeleted)$'
+      - '^(\S*/(resourcegroups|immutabilitypolicies|backuppolicies)/delete|\S*/clearlegalhold/action)$'
+      - '^(deleteproject|deletebackup(plan|vaultlockconfiguration))$'
   condition: selection
 ---
 title: Root account or impersonation used
@@ -366,7 +401,11 @@ detection:
     Parameters|contains: ['mfa=unused', 'flow=device code']
   filter_outcome:
     Outcome: [failure, blocked]
-  condition: parameter_mfa_unused and not filter_outcome
+  event_user_authentication:
+    Operation|re: '^user\.authentication\.auth_via_(idp|inbound_saml)$'
+  condition:
+    - parameter_mfa_unused and not filter_outcome
+    - event_user_authentication and not filter_outcome
 ---
 title: Cluster given a way in
 id: cluster-given-a-way-in

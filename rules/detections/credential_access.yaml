@@ -87,7 +87,9 @@ detection:
   program:
     Program|re|expand: '%user_folder%|/%windows_shell%$|/%lolbin%$|/taskmgr$|/users/'
   findstr_find:
-    Command|re|expand: '\b(findstr|find|get-process|gps|tasklist|pslist)%then%\blsass\b'
+    Command|re|expand:
+      - '\b(findstr|find|get-process|gps|tasklist|pslist)%then%\blsass\b'
+      - '\bprocdump\w*%then% -ma \d+'
   condition:
     - object_lsass_exe and event and program
     - findstr_find

@@ -26,9 +26,16 @@ detection:
       - '(\d{2,3}[,] ?){12}.*\[char\]|\[char\[\]\] ?\(? ?(\d{2,3}[,] ?){8}'
       - '(["\x27][a-z.(-]{1,5}["\x27] ?\+ ?){4}'
       - '\bsecurestringto(bstr|globalalloc\w+)[^;]*-ke?y?[ ]'
+  command:
+    Command|re:
+      - '(\[char\][^;]*\| ?(iex|invoke-expression)|[=(] ?(i\+ex|ie\+x|i\+e\+x))\b'
+      - '\b(iex|invoke-expression)[ (]+[^;]*(-join|::join)[^;]*\[char\]'
+      - '\b(iex|invoke-expression)[ (]+[^;]*\[char\][^;]*-join\b'
+      - '\b(sal|set-alias|new-alias|nal) (-name )?\w+ (-value )?(iex|invoke-expression)\b'
   condition:
     - raw_command
     - iex and raw_command_2
+    - command
 ---
 title: Obfuscated batch command
 id: obfuscated-batch-command
@@ -92,10 +99,13 @@ detection:
       - '\[-1\.\. ?-'
   raw:
     RawCommand|re: '\[char\[\]\] ?\(? ?(\d{2,3}[,] ?){6}|%\w+:~-?\d+[,]1%[a-z]'
+  iex_invoke:
+    Command|re: '\b(iex|invoke-expression)[ (][^;]*(\.replace\(|-c?replace|-join)'
   condition:
     - raw_powershell_pwsh and hidden_hid
     - iex and command
     - raw
+    - iex_invoke
 ---
 title: Script run from the registry, a variable or a stream
 id: script-run-from-the-registry-a-variable-or-a-stream

@@ -230,11 +230,17 @@ detection:
       - '\bassembly\]::load\([^;]*\b%cradle%\b'
   command_2:
     Command|re|expand:
-      - '\b(%ip_url%|%share_site%)\b'
+      - '\b(%ip_url%|%share_site%|(raw|gist)\.githubusercontent\.com)\b'
       - ' -w\w* (hidden|hid|h|1)\b'
       - '[ ][/-]e(c|n\w*)?[ ]'
       - '\bassembly\]::load\('
-  condition: command and command_2
+  iex:
+    Command|re: '\b(iex|invoke-expression)\b'
+  downloadstring_downloaddata:
+    Command|re|expand: '\b(downloadstring|downloaddata)\( ?%ip_url%\b'
+  condition:
+    - command and command_2
+    - iex and downloadstring_downloaddata
 ---
 title: Download piped into a shell from a bare address
 id: download-piped-into-a-shell-from-a-bare-address

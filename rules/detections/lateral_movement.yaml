@@ -13,7 +13,7 @@ detection:
       - '\b(%unix_shell% -i\b.{0,12}/dev/(tcp|udp)/|exec \d+<> ?/dev/tcp/.*\b(%unix_shell% <&|while read))'
       - '\b(nc|ncat|telnet) \S+ \d+ ?\| ?(\S*/)?%unix_shell%%end%'
       - '(/dev/(tcp|udp)/\S+ [012]?[<>]&[012]%end%.*\b%unix_shell%|/dev/(tcp|udp)/\S+ 0>&1)\b'
-      - '%start%(nc|ncat|netcat)(64|\.\w+)?%then% (-[a-z]*[ec]|--(sh-)?exec) \S*%shell%\b'
+      - '\b(nc|ncat|netcat)(64|\.\w+)? ([^;|&]* )?(-[a-z]*[ec]|--(sh-)?exec) (\S*/)?%shell%\b'
       - '\b(mkfifo|mknod)\b.*\b%unix_shell%\b.*\b(nc|ncat|netcat|openssl s_client|telnet)\b'
       - '\bsocat%then% (exec|system):\S*%shell%\b'
       - '/inet/tcp/0/'

@@ -44,6 +44,7 @@ detection:
   command_2:
     Command|re|expand:
       - '\b(select (top \d+ )?(\w+\.)?\* from|select\b.*\bfrom \S*%records%)\b'
+      - ' -c table \S+'
       - '(/copy|copy) \S+ to\b'
       - '\.find\(\)'
   command_3:
@@ -147,7 +148,7 @@ logsource: {product: wazuh-triage}
 detection:
   command:
     Command|re|expand:
-      - '\b(scp|pscp|rsync)%then% \S+ [^ -]\S+:\S*( ?[;|&]|$)'
+      - '\b(scp|pscp|rsync)%then% \S+ [^ -]\S+:\S*( -\S+)*( ?[;|&]|$)'
       - '\bcurl%then% (--upload-file|-t [^ ]*[./]\S*|(-f|--form) \S+=[@<]\S+|(-d|--data\S*) ?@\S+)'
       - '\b(upload(file|data)(async)?\(|(robocopy|xcopy|copy|copy-item) \S+ (-destination )?//\S+)'
       - '\b(wget%then% --(post|body)-file|(tar|cat|dd|gzip|zip|\w*dump)\b[^;&]*\| ?(ssh|nc|ncat|socat))\b'
@@ -228,3 +229,17 @@ detection:
       - '\b(copyfromscreen|psr%then% /start|get-clipboard|soundrecorder%then% /file|import -window root)\b'
       - '%start%(xwd|scrot|arecord)\b'
   condition: selection
+---
+title: File transfer with the outside
+id: file-transfer-with-the-outside
+level: medium
+says: opened a file transfer with an outside address
+next_step: Check whether the destination is approved. If not, block it and tell the privacy officer today.
+tags: [attack.exfiltration, attack.t1048]
+logsource: {product: wazuh-triage}
+detection:
+  sftp_psftp:
+    Command|re|expand: '%start%(sftp|psftp|ftp|lftp|tftp|winscp(\.com)?|scp|pscp|rsync|getscu|findscu|echoscu)%end%'
+  outside:
+    Outside|re: '.'
+  condition: sftp_psftp and outside

@@ -10,6 +10,7 @@ from pathlib import Path
 import msgspec
 import yaml
 
+from rules.sigma.shipped import shipped_detections
 from tests.wazuh_integration.raw_alerts import line, windows
 from wazuh_integration.addresses import is_inside
 from wazuh_integration.alert import Alert, Host, Rule
@@ -34,6 +35,12 @@ def alert_of(example):
     account, source = given.pop("account", ""), given.pop("source", "")
     event = msgspec.convert(given | {"inside": is_inside(source)}, Event)
     return Alert("1", 0, "", rule, Host("1", "pc1.own.example"), source, account=account, event=event)
+
+
+def tampering(alert):
+    """`logs_cleared`, `protection_off`, or nothing."""
+    findings = {match.finding for match in shipped_detections().matches(alert)}
+    return min(findings & {"logs_cleared", "protection_off"}, default="")
 
 
 def _windows_event(given):

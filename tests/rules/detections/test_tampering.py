@@ -1,6 +1,6 @@
 import pytest
 
-from rules.tampering import tampering
+from tests.rules.detections.example_alerts import tampering
 from tests.wazuh_integration.raw_alerts import line, windows
 from wazuh_integration.parser import parse
 

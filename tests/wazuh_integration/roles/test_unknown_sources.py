@@ -2,7 +2,7 @@
 
 import pytest
 
-from rules.tampering import tampering
+from tests.rules.detections.example_alerts import tampering
 from tests.wazuh_integration.raw_alerts import assert_roles, line, windows
 from triage.privacy.disclosure import disclose
 from wazuh_integration.parser import parse

