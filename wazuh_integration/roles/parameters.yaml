@@ -15,6 +15,10 @@
 - {gives: public=true, name: '(visibility|acl|publicaccess|sharinglinkscope|linkscope|whocanjoin|whocanview\w*)$',
    value: 'public(-read(-write)?|_on_the_web)?|people_with_link|any(one|body)\w*|anonymous\w*|blob|container',
    action: 'change|put|set|update|write|creat|shar|repo access'}
+# Remote administration, file sharing, databases and DICOM, or every port.
+- {gives: admin_port=true, name: '(fromport|destinationportranges?|alloweds?\.ports)$',
+   value: '2[23]|104|135|445|1433|1521|2375|3306|3389|5432|5900|598[56]|6379|9200|11112|27017|-1|0|[01]-65535|\*',
+   action: 'ingress|firewall|security ?(group )?rules|network ?security'}
 
 # ---- Mail ----
 - {gives: 'forward_to={}', value: &anything '.+',

@@ -4,6 +4,8 @@ import pytest
 
 from rules.sigma.shipped import shipped_detections
 from tests.rules.detections.example_alerts import EXAMPLES, alert_of
+from tests.wazuh_integration.raw_alerts import line
+from wazuh_integration.parser import parse
 
 RULES = {rule_id: match for rule_id, match in shipped_detections().by_id.items() if not match.sign}
 
@@ -36,3 +38,12 @@ def test_ordinary_work_matches_no_rule_that_notifies():
     commands = [line for line in lines if not line.startswith("#")]
     loud = {rule_id for rule_id, match in RULES.items() if match.finding or match.level in ("high", "critical")}
     assert {command: found for command in commands if (found := matched(command) & loud)} == {}
+
+
+@pytest.mark.parametrize(("port", "expected"), [("3389", True), ("443", False)])
+def test_opening_an_administration_port_is_told_from_opening_a_web_port(port, expected):
+    request = {"groupId": "sg-1", "cidrIp": "0.0.0.0/0", "fromPort": port}
+    alert = parse(line("aws", {"aws": {"eventName": "AuthorizeSecurityGroupIngress", "requestParameters": request}}))
+    found = {match.id for match in shipped_detections().matches(alert)}
+    assert "resource-opened-to-everybody" in found
+    assert ("administration-opened-to-everybody" in found) == expected
