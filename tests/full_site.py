@@ -28,7 +28,7 @@ def full_site(folder, slack):
     site.deliver()
     queue_events(site.config, store, now)
 
-    reviewed, unreviewed = (site.one(serious(number), WEB, now) for number in (6, 7))
+    reviewed, unreviewed = (site.one(trifle(number), WEB, now) for number in (6, 7))
     Draws(store).add({reviewed.seq: 10, unreviewed.seq: 20})
     act_on_alert(store, reviewed, "threat", Actor("U1", "u1", "a sample"), now, Origin.SAMPLE)
     store.history.merge(now)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from tests.desk import serious, serious_incidents
+from tests.desk import serious_incidents
 from tests.receiver import Receiver
 from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
 from tests.support import T0, WEB, cli, pc, trifle, until
@@ -272,7 +272,7 @@ def test_rules_reload_and_a_bad_edit_keeps_the_last_good_ones(service, slack):
     told = until(lambda: slack.posts)[0]
     assert "`owner`" in text_of(told)
     assert "<@ULEAD>" in told["text"]
-    running.hook(raised(serious(1), pc(1), T0))
+    running.hook(raised(trifle(1), pc(1), T0))
     until(running.decided)
     assert running.store.alerts.get(1).reason == "suppress_rule:quiet"
     assert [entry.what for entry in running.store.audit.entries()] == ["rules changed"] * 2

@@ -8,7 +8,7 @@ import pytest
 
 from model.bundle import NETWORK, read_bundle
 from model.scorer import Scorer
-from tests.support import T0, Bench, cli, novel, pc, scorer, write_config
+from tests.support import T0, Bench, cli, novel, pc, scorer, trifle, write_config
 from tests.triage.audit.test_backup import PASSPHRASE
 from tests.triage.learning.networks import network
 from tests.triage.learning.test_learning import HOUR, forwards, link_checker
@@ -37,7 +37,7 @@ def test_state_verdicts_rules_and_model_of_format_1_open_and_still_decide(tmp_pa
     covered = site.one(novel(2), pc(4), T0 + 151 * HOUR)
     assert covered.reason == "known_tool"
     assert "slack-1" in str([finding.excuse for finding in covered.findings])
-    assert site.one(novel(3), pc(3), T0 + 151 * HOUR).reason == "confirmed_host"
+    assert site.one(trifle(3), pc(3), T0 + 151 * HOUR).reason == "confirmed_host"
     assert {decision.reason for decision in site.feed(link_checker(pc(0), T0 + 168 * HOUR))} == {"low_score"}
     assert bundle_in_force(site.config, site.store).files[NETWORK] == scorer().bundle.files[NETWORK]
     scored = next(decision for decision in site.store.alerts.from_seq(0) if decision.reason == "high_score")
@@ -74,7 +74,9 @@ def test_bundles_of_format_1_score_and_can_be_promoted_rolled_back_and_retrained
     assert not forwards(site, link_checker(pc(0), T0 + 168 * HOUR)), "its site model was trained again"
     assert "is not used" in cli("models", "promote", promoted, "--config", site.config_file)
     assert f"* {promoted}" in cli("models", "list", "--config", site.config_file)
-    assert forwards(site, link_checker(pc(1), T0 + 174 * HOUR))
+    site.restart(Scorer(bundle_in_force(site.config, site.store), "cpu"))
+    scored = site.feed(link_checker(pc(1), T0 + 174 * HOUR))[-1]
+    assert (scored.circumstances.model, 0 < scored.score < 1) == (promoted, True)
     assert f"in place of {promoted}" in cli("models", "rollback", "--config", site.config_file)
     tuned = re.findall(r"Model (\w+) is", cli("retrain", "--fine-tune", "--config", site.config_file))[0]
     assert site.store.models.files(tuned)[NETWORK] != base.files[NETWORK]

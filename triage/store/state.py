@@ -45,7 +45,7 @@ def _is_small(store: Store) -> bool:
 
 def _open(config: Config, checked: bool, migrate: bool = False) -> Store:
     store = Store(config.state, migrate=migrate)
-    store.alerts.read_with(lambda: site_parser(config))
+    store.alerts.read_with(lambda: site_parser(config), config.staff_domains)
     if checked and _is_small(store):
         store.check()
     return store

@@ -19,6 +19,7 @@ sigma: [sigma]
 
 # assets: assets.csv           # draft it with: wazuh-triage assets init
 # rules: rules.yaml
+# staff_domains: [example.org] # mail addresses in these domains are shown; others may be patients', and are withheld
 # dashboard_url: https://wazuh.example.org
 # shadow: yes                  # post only the digest, to try it out
 # digest: {at: "08:00", timezone: Europe/Vienna}

@@ -82,7 +82,7 @@ def test_the_size_limit_removes_the_oldest_first_and_spares_open_incidents(crowd
     assert limit * 0.9 < crowded.retention.used_bytes() <= limit
     left = [1, *range(removed.decisions + 2, 1001)]
     assert held(crowded) == [decision.seq for decision in crowded.alerts.from_seq(0)] == left
-    assert crowded.alerts.whole(crowded.alerts.get(1)).alert.event.command
+    assert crowded.alerts.whole(crowded.alerts.get(1)).alert.description == "Unheard-of event a"
     assert (removed.whole_alerts, removed.evidence, removed.still_over) == (removed.decisions, False, False)
 
 
