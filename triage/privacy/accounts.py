@@ -70,10 +70,11 @@ def _is_staff_address(alert: Alert, address: str, known: Known) -> bool:
     if _GUEST.search(address):
         return False
     domain = address.rpartition("@")[2].lower()
-    if domain == alert.facts.staff_domain or known.has_domain(domain) or _OF_A_SYSTEM.fullmatch(address):
+    if known.has_domain(domain) or _OF_A_SYSTEM.fullmatch(address) or _is_domain_of_the_computer(alert, domain):
         return True
-    if _is_domain_of_the_computer(alert, domain):
-        return True
+    if domain == alert.facts.staff_domain:
+        # A guest who signs in with a code by mail has no other tenant, and may be logged as at home in this one.
+        return not is_mail_provider(domain) or alert.facts.standing is Standing.VOUCHED
     # Whoever administers the service is staff. Once the site's domains are known, they decide.
     vouched = alert.facts.standing is Standing.VOUCHED and alert.account.lower().endswith(f"@{domain}")
     return vouched and not is_mail_provider(domain) and not known.has_any_domain()

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from foundation.domains import registered_domain
 from foundation.history import DAY, History
 from triage.privacy.allow_lists import allow_list
 from wazuh_integration.alert import Alert, HostKind, Standing
@@ -20,7 +21,7 @@ class _Seen(Struct, array_like=True):
 
 def is_mail_provider(domain: str) -> bool:
     """Anybody can have an address there."""
-    return domain.partition(".")[0] in allow_list("mail_providers")
+    return domain.partition(".")[0] in allow_list("mail_providers") and registered_domain(domain) in ("", domain)
 
 
 class Known:

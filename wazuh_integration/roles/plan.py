@@ -111,7 +111,7 @@ class Planner:
     def _plan(self, values: Values) -> Plan:
         key = tuple([value if (value := values[at].lower()) in wanted else "" for at, wanted in self._tested.items()])
         if self._equal:
-            key += tuple(["same" if values[one] == values[other] else "" for one, other in self._equal])
+            key += tuple(["same" if values[one] == values[other] != "" else "" for one, other in self._equal])
         plan = self._plans.get(key)
         if plan is None:
             plan = self._plans[key] = self._make(values)
@@ -141,7 +141,7 @@ class Planner:
         matches, last = [], False
         for match in self._matches:
             holds = all(values[position].lower() in wanted for position, wanted in match.conditions)
-            if holds and all(values[one] == values[other] for one, other in match.equal):
+            if holds and all(values[one] == values[other] != "" for one, other in match.equal):
                 matches.append(match)
                 last = last or match.source.last
                 if last and not match.is_variant:

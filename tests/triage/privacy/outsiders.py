@@ -54,6 +54,7 @@ def with_an_outsider(address):
             userPrincipalName=address, userType="member", crossTenantAccessType="b2bCollaboration"
         ),
         "Entra other home": _entra(userPrincipalName=address, homeTenantId="a", resourceTenantId="b"),
+        "Entra without tenants": _entra(userPrincipalName=address, homeTenantId="", resourceTenantId=""),
         "Entra invitation": _log(
             "azure",
             activityDisplayName="Add member to group",

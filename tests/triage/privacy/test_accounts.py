@@ -8,14 +8,14 @@ import pytest
 from foundation.history import History
 from tests.support import T0, WEB
 from tests.triage.privacy.outsiders import STAFF, WITH_STAFF, with_an_outsider
-from tests.wazuh_integration.raw_alerts import windows
+from tests.wazuh_integration.raw_alerts import line, windows
 from triage.privacy.disclosure import disclose, shown_signature
 from triage.privacy.export import Pseudonyms
 from triage.privacy.known import Known
 from triage.synthetic.alerts import raised
 from triage.tuning.rule_drafts import narrowest_match
 from wazuh_integration.event import Event
-from wazuh_integration.parser import parse
+from wazuh_integration.parser import Parser, parse
 
 PLACES = list(with_an_outsider("a@b.example"))
 
@@ -64,6 +64,13 @@ def test_a_mail_provider_never_becomes_the_sites_domain():
     body = WITH_STAFF["Entra member"]
     member = alert_of(body | {"data": body["data"] | {"userPrincipalName": "it@gmail.com"}})
     assert not after_seeing(member).has_domain("gmail.com")
+    assert disclose(member).account == ""
+
+
+def test_a_sites_own_file_can_vouch_for_every_account_of_a_source(tmp_path):
+    (tmp_path / "roles.yaml").write_text("- {groups: [ehr], accounts: staff, actor: [clinician]}")
+    alert = Parser(roles_file=tmp_path / "roles.yaml").parse(line("ehr", {"clinician": "dr@gmail.com"}))
+    assert disclose(alert, known=after_seeing(domains=["hospital.example"])).account == "dr@gmail.com"
 
 
 def test_what_is_learnt_survives_a_restart():
