@@ -24,13 +24,14 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.tables import arguments, print_machine, print_table
 from slack_bot.errors import TROUBLES
+from tests.desk import serious
 from tests.receiver import Receiver
 from tests.slack_stand_in import BOT_TOKEN, CHANNEL, ODD_ANSWERS, StandIn, text_of
 from tests.support import HOOK, ROOT, novel, pc, trifle, until, write_config
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store import Store
 from triage.store.webhooks import WebhookQueue
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 
 YEAR = 365 * 86400
 SLACK_ERRORS = [*TROUBLES, *ODD_ANSWERS, "an_unlisted_error", 429, 404, 500, 503, "drop", "accept and drop"]
@@ -112,7 +113,7 @@ class Wazuh:
 
     def raise_alerts(self, life: int) -> None:
         story = life // _NEW_INCIDENT
-        bodies = [(novel(story, 13 if story % 3 == 0 else 5), pc(story))] * 2
+        bodies = [(serious(story) if story % 3 else novel(story), pc(story))] * 2
         bodies.append((trifle(story), pc(2000 + story)))
         bodies += [(alerts.antivirus_update(), pc(5000 + n)) for n in range(self._rng.randrange(1, 40))]
         lines = [raised(body, agent, self._began + (len(self.ids) + n) / 100) for n, (body, agent) in enumerate(bodies)]
@@ -139,7 +140,11 @@ class Soak:
         self._wazuh, self._state = Wazuh(folder, self._rng), folder / "state"
         settings = {"channel": CHANNEL, "api_url": slack.url}
         config_file = write_config(
-            folder, alerts_log=str(self._wazuh.log), slack=settings, webhooks=[{"url": tickets.url}]
+            folder,
+            alerts_log=str(self._wazuh.log),
+            slack=settings,
+            console={"enabled": False},
+            webhooks=[{"url": tickets.url}],
         )
         self.child = Child(config_file)
         self._errors = cycle(self._rng.sample(SLACK_ERRORS, len(SLACK_ERRORS)))

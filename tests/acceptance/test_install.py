@@ -18,8 +18,8 @@ from tests.foundation.test_web import serving
 from tests.slack_stand_in import BOT_TOKEN, CHANNEL, text_of
 from tests.support import ROOT, WEB, trifle, until
 from triage.config import load_config
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from wazuh_integration.installer.access import as_user, exists, may
 
 pytestmark = [pytest.mark.skipif(os.geteuid() != 0, reason="installing needs root"), pytest.mark.xdist_group("install")]

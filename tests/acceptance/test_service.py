@@ -15,9 +15,9 @@ from tests.desk import serious_incidents
 from tests.receiver import Receiver
 from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
 from tests.support import T0, WEB, cli, pc, trifle, until
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store.periodic import Periodic
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 
 
 def sudo(time=T0):

@@ -10,6 +10,7 @@ import tarfile
 import zipfile
 from contextlib import closing
 
+import click
 import pytest
 from click.testing import CliRunner
 from msgspec import structs
@@ -42,8 +43,28 @@ READING = {
     "assets init --out {folder}/draft.csv": "",
     "labels export {folder}/labels": "incidents",
     "doctor --wazuh-dir {folder}": "",
-    "backup --out {folder}/backup": "Wrote",
+    "audit export --out {folder}/audit.jsonl": "Wrote",
+    "audit hidden --days 10000 --out {folder}/hidden.jsonl": "Wrote",
+    "audit certificate": "CERTIFICATE",
+    "assets check": "",
+    "rules list": "slack-1",
+    "rules suggest": "",
+    "sigma check": "Sigma rules",
+    "replay --from-state {folder}/state/spool/1.json": "",
+    "drill": "",
 }
+WRITING = """serve, warm-up, restore, retrain, respond, console, labels import, models promote, models rollback,
+models sign, routine reject, routine accept"""
+# Backups have a test of their own below.
+OTHERS = "backup, demo, train, evaluate, audit verify, sigma update"
+
+
+def test_every_command_is_known_to_read_or_to_write():
+    known = [*READING, *(name.strip() for name in f"{WRITING}, {OTHERS}".split(","))]
+    for name in main.list_commands(click.Context(main)):
+        for action in getattr(main.commands[name], "commands", [""]):
+            words = f"{name} {action}".split()
+            assert any(each.split()[: len(words)] == words for each in known), f"Add {words} to a list above"
 
 
 def contents(folder):
@@ -56,7 +77,7 @@ def test_a_command_that_reads_answers_and_changes_nothing(tmp_path, command):
     before = contents(tmp_path / "state")
     arguments = [*command.format(folder=tmp_path).split(), "--config", str(config_file)]
     result = CliRunner().invoke(main, arguments, env=old.PASSPHRASE, catch_exceptions=False)
-    assert result.exit_code == 0 or command.startswith(("doctor", "why")), result.output
+    assert result.exit_code == 0 or command.startswith(("doctor", "why", "drill")), result.output
     assert READING[command] in result.output
     assert "cannot write" not in result.output
     assert contents(tmp_path / "state")["triage.db"] == before["triage.db"]
@@ -73,7 +94,10 @@ def test_a_command_that_writes_is_refused_while_the_older_service_runs(tmp_path,
 
 
 def test_a_backup_before_the_upgrade_holds_the_older_format_and_takes_a_fixed_amount_of_memory(tmp_path):
-    cli("backup", "--config", old.unpack(tmp_path), "--out", tmp_path / "backup", env=old.PASSPHRASE)
+    config_file = old.unpack(tmp_path)
+    before = contents(tmp_path / "state")["triage.db"]
+    cli("backup", "--config", config_file, "--out", tmp_path / "backup", env=old.PASSPHRASE)
+    assert contents(tmp_path / "state")["triage.db"] == before
     decrypt(tmp_path / "backup", archive := io.BytesIO(), *old.PASSPHRASE.values())
     with tarfile.open(fileobj=io.BytesIO(archive.getvalue())) as tar:
         (tmp_path / "saved.db").write_bytes(tar.extractfile("state/triage.db").read())

@@ -4,8 +4,8 @@ import signal
 import pytest
 
 from tests.support import T0, WEB, novel, separate_incidents, until
+from triage.scenarios.alerts import raised
 from triage.service.crashes import GuardedRunner
-from triage.synthetic.alerts import raised
 
 # Python runs this in each of the service's processes. It makes the pipeline fail as a fault in a library would.
 SITECUSTOMIZE = """

@@ -1,8 +1,8 @@
 from msgspec import structs
 
 from tests.support import T0, WEB, novel, pc, until
+from triage.scenarios.alerts import raised
 from triage.service.silence import Silence
-from triage.synthetic.alerts import raised
 from wazuh_integration.alert import HostKind
 
 HOUR = 3600

@@ -7,11 +7,11 @@ from tests.desk import serious_incidents
 from tests.full_site import full_site, rows_by_table
 from tests.support import T0, WEB, novel, pc, trifle
 from triage.incidents.labels import labelled_incidents
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store import retention
 from triage.store.draws import Draws
 from triage.store.retention import RECORDS_KEPT
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 
 DAY, YEAR = 86400, 365 * 86400
 

@@ -9,8 +9,8 @@ import yaml
 from prometheus_client import generate_latest
 
 from tests.support import ROOT, T0
+from triage.scenarios import alerts
 from triage.service.monitoring import Metrics
-from triage.synthetic import alerts
 from triage.webhooks.events import Event
 from triage.webhooks.wazuh_events import write_back
 

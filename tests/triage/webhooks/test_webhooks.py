@@ -13,9 +13,9 @@ from tests.support import T0, Bench, novel, pc, scorer, separate_incidents
 from triage.config import load_secrets
 from triage.engine.pipeline import Pipeline
 from triage.incidents.actions import Actor, act_on_incident
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store.webhooks import WebhookQueue
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 from triage.webhooks import events as webhook_events
 from triage.webhooks.receivers import Sender, receivers
 

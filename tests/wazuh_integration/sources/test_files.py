@@ -6,8 +6,8 @@ import tracemalloc
 import pytest
 
 from tests.support import T0, WEB, cli
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from wazuh_integration.sources import json_documents
 from wazuh_integration.sources.files import read_lines
 

@@ -23,8 +23,8 @@ from tests.receiver import certificates
 from tests.slack_stand_in import text_of
 from tests.support import WEB, cli, until
 from tests.wazuh_integration.test_parser import FINDING
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from wazuh_integration.sources.indexer import IndexerSource
 from wazuh_integration.sources.opensearch import Indexer, IndexerError
 
