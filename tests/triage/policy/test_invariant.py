@@ -299,5 +299,5 @@ def tour(name, score):
 def test_the_machine_fails_when_the_table_is_widened(monkeypatch, grantor, kind, name, score):
     tour(name, score)
     monkeypatch.setitem(EXCUSES[grantor], kind, When.ALWAYS)
-    with pytest.raises(AssertionError, match="excused|dropped"):
+    with pytest.raises(AssertionError, match=r"excused|dropped"):
         tour(name, score)
