@@ -4,8 +4,13 @@ import pytest
 
 from foundation.errors import InputError
 from rules.rules_file import load_rules
-from tests.support import T0, WEB, Bench, cli, novel, pc, write_config
+from tests.support import T0, WEB, Bench, cli, pc, write_config
 from triage.synthetic import alerts
+
+
+def notable(number, level=7):
+    """It calls for a person, without a strong finding."""
+    return alerts.event(100000 + number, level, f"Trojan {'abc'[number]} found", "custom")
 
 
 def rule(match, more="", name="r", expires="2099-01-01"):
@@ -51,7 +56,7 @@ def test_exclusions_and_forward_rules_come_first(tmp_path):
     site = site_with(
         tmp_path, rule("{group: custom}", "except: {host: pc-1}") + "- {id: vip, action: forward, match: {host: pc-2}}"
     )
-    assert [rule_behind(site.one(novel(1), pc(n))) for n in range(3)] == ["r", None, "vip"]
+    assert [rule_behind(site.one(notable(1), pc(n))) for n in range(3)] == ["r", None, "vip"]
 
 
 def test_a_high_level_and_an_indicator_must_be_named(tmp_path):
@@ -62,8 +67,8 @@ def test_a_high_level_and_an_indicator_must_be_named(tmp_path):
         + rule("{host: pc-1, indicator: 203.0.113.66}", name="known"),
     )
     cases = [
-        (novel(1, 12), WEB),
-        (novel(2, 12), WEB),
+        (notable(1, 12), WEB),
+        (notable(2, 12), WEB),
         (alerts.web_error("203.0.113.66"), WEB),
         (alerts.web_error("203.0.113.66"), pc(1)),
     ]
@@ -93,13 +98,13 @@ def test_a_window_across_midnight_and_a_clock_change(tmp_path):
 
 def test_a_rule_holds_through_its_last_day_and_then_the_card_names_it(tmp_path):
     site = site_with(tmp_path, rule("{host: web-1}", expires="2026-03-02"))
-    assert [site.one(novel(1), time=T0 + seconds).forwarded for seconds in (86399, 86400)] == [False, True]
+    assert [site.one(notable(1), time=T0 + seconds).forwarded for seconds in (86399, 86400)] == [False, True]
     assert "The rule r would have suppressed this" in str(site.card(1))
 
 
 def test_what_a_rule_hides_does_not_become_routine_behind_it(tmp_path):
     site = site_with(tmp_path, rule("{host: web-1}", expires="2026-03-11"))
-    decisions = [site.one(novel(1), time=T0 + day * 86400) for day in range(11)]
+    decisions = [site.one(notable(1), time=T0 + day * 86400) for day in range(11)]
     assert [decision.forwarded for decision in decisions[-2:]] == [False, True]
 
 
@@ -157,7 +162,7 @@ MATCHES = [
 @pytest.mark.parametrize("match", MATCHES)
 @pytest.mark.parametrize("more", ["", "schedule: {from: '01:00', to: '03:00', timezone: UTC}"])
 def test_a_back_test_agrees_with_what_the_service_then_does(tmp_path, match, more):
-    bodies = [alerts.web_scan(f"10.9.9.{n}") for n in range(8)] + [novel(1, 13), alerts.web_error("203.0.113.66")]
+    bodies = [alerts.web_scan(f"10.9.9.{n}") for n in range(8)] + [notable(1, 13), alerts.web_error("203.0.113.66")]
     lines = [alerts.raised(bodies[n % 10], [WEB, pc(1), pc(2)][n % 3], T0 + 60 * n) for n in range(300)]
     forward = "- {id: vip, action: forward, match: {host: pc-2, source_ip: 10.9.9.1}}\n"
     after = site_with(tmp_path / "after", rule(match, more) + forward)
@@ -177,13 +182,17 @@ def test_a_confirmed_threat_blocks_a_rule_unless_overridden(tmp_path):
     site = site_with(
         tmp_path / "site", rule("{rule_id: 100001}", expires="2026-03-01") + rule("{host: nowhere}", name="idle")
     )
-    site.judge(site.one(novel(1)).incident, "threat")
-    for more, deciding_rule in (("", None), ("allow_threats: yes", "r")):
+    site.judge(site.one(notable(1)).incident, "threat")
+    for more in ("", "allow_threats: yes"):
         site = site_with(tmp_path / "site", rule("{rule_id: 100001}", more) + rule("{host: nowhere}", name="idle"))
         said = cli("rules", "test", "--no-drill", "--config", site.config_file, fails=not more)
         assert "confirmed threat" in said
         assert "no past alert matches" in said
-        assert rule_behind(site.one(novel(1), time=T0 + 60)) == deciding_rule
+        # For a day, no rule hides what the threat's host does.
+        assert site.one(notable(1), time=T0 + 60 + len(more)).reason == "confirmed_host"
+    for more, deciding_rule in (("", None), ("allow_threats: yes", "r")):
+        site = site_with(tmp_path / "site", rule("{rule_id: 100001}", more))
+        assert rule_behind(site.one(notable(1), pc(1), T0 + 90 + len(more))) == deciding_rule
 
 
 def test_check_reports_every_mistake_of_a_rule(tmp_path):
@@ -213,7 +222,7 @@ def test_check_reports_every_mistake_of_a_rule(tmp_path):
 
 def test_a_rule_that_spares_floors_comes_after_an_ordinary_one(tmp_path):
     site = site_with(tmp_path, rule("{host: web-1}", "spares_floors: yes") + rule("{rule_id: 100002}", name="named"))
-    assert [rule_behind(site.one(novel(n))) for n in (1, 2)] == ["r", "named"]
+    assert [rule_behind(site.one(notable(n))) for n in (1, 2)] == ["r", "named"]
 
 
 def test_a_back_test_says_what_the_rule_would_cost_in_the_drill(tmp_path):

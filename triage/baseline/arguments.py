@@ -38,10 +38,14 @@ class Argument(NamedTuple):
     forms: Forms
 
 
+_CUT = Argument(Part.VALUE, "rest", ("cut",))
+
+
 @lru_cache(maxsize=4096)
 def arguments_of(command: str) -> tuple[Argument, ...]:
     """After decoding. The first is the program."""
-    words = [quoted or bare for quoted, bare in _ARGUMENT.findall(plain(decoded(command)[:_LONGEST]))]
+    text = decoded(command)
+    words = [quoted or bare for quoted, bare in _ARGUMENT.findall(plain(text[:_LONGEST]))]
     if not words:
         return ()
     program = without_numbers(words[0].rpartition("/")[2].removesuffix(".exe"))
@@ -54,7 +58,12 @@ def arguments_of(command: str) -> tuple[Argument, ...]:
         if word:
             distance += 1
             found.append(_argument(word, f"{program} {switch} {distance}", distance <= _VERBS))
-    return tuple(found)
+    is_cut = len(words) > _MOST_ARGUMENTS or len(text) > _LONGEST
+    return (*found, _CUT) if is_cut else tuple(found)
+
+
+def is_whole(arguments: tuple[Argument, ...]) -> bool:
+    return _CUT not in arguments
 
 
 def _argument(word: str, place: str, may_be_verb: bool) -> Argument:

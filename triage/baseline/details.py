@@ -13,7 +13,7 @@ from foundation.commands import decoded
 from foundation.hashing import keyed_hash, short_hash
 from rules.detections.deletions import deleted_paths
 from rules.detections.destinations import outside_destinations
-from triage.baseline.arguments import Argument, Part, arguments_of, deletion, form_of
+from triage.baseline.arguments import Argument, Part, arguments_of, deletion, form_of, is_whole
 from triage.baseline.forms import Forms, command_forms, object_forms, other_forms, program_form, shape_of
 from triage.baseline.values import BUCKETS, Field
 from wazuh_integration.addresses import is_nowhere, neighbourhood
@@ -68,6 +68,8 @@ class Details(Struct, frozen=True, gc=False):
     # The command's arguments and the operation's parameters, each by itself.
     arguments: tuple[tuple[Part, Field], ...]
     parameters: tuple[tuple[Part, Field], ...]
+    # The arguments are all of the command, and it need not be routine in its exact form.
+    arguments_suffice: bool
     # Single values: the activity; and, under any rule, the actor, its country and the origin's network.
     activity_field: Field
     actor_field: Field | None
@@ -118,6 +120,8 @@ def _is_well_read(alert: Alert) -> bool:
     """Whether the roles hold the detail that decides. Otherwise the remaining fields are looked at too."""
     event = alert.event
     family = event.family
+    if event.housekeeping:  # The vendor's own service works on names that are new every day.
+        return True
     if family in (Family.WINDOWS, Family.INTEGRITY):
         # The accounts that a help desk changes churn, and what it changed is in the other fields.
         has_object = event.object and event.object_kind is not ObjectKind.ACCOUNT
@@ -326,6 +330,7 @@ class Describer:
             decoded_fields=tuple(self._of_content(roles, roles.decoded_command)) if roles.decoded_command else (),
             arguments=tuple([self._argument(pattern, each) for each in roles.arguments]),
             parameters=tuple([self._argument(pattern, each) for each in _parameters(roles.parameters)]),
+            arguments_suffice=not roles.strict and is_whole(roles.arguments),
             activity_field=single(pattern, "activity", activity),
             actor_field=single("", "actor", actor) if actor else None,
             place_field=single("", "origin", actor, origin[0]) if actor and origin else None,
@@ -384,9 +389,10 @@ class Describer:
             yield Role.OTHER, self._field(roles.pattern, "other", (name, *forms), 1, _SOMETIMES, own_from=1)
 
     def _argument(self, pattern: str, argument: Argument) -> tuple[Part, Field]:
-        """An argument can churn only in its own place, and is known on all hosts once any has shown it."""
+        """An argument can churn only in its own place, and is known on all hosts once any has shown it. Only the
+        program, which has no place, must be routine on the host as any other detail must."""
         forms = (argument.place, *argument.forms)
-        return argument.part, self._field(pattern, "argument", forms, 1, _OFTEN, True, 1)
+        return argument.part, self._field(pattern, "argument", forms, 1, _OFTEN, bool(argument.place), 1)
 
 
 _rule_key = lru_cache(maxsize=4096)(short_hash)

@@ -224,10 +224,13 @@ class Baseline:
         values = self._values
         new_form = next((each for role, each in details.fields if _is_new_behaviour(role, readings)), None)
         newest, target, new_arguments = 0, "", []
+        churning = set()
         for role, arguments in ((_COMMAND, details.arguments), (Role.OTHER, details.parameters)):
             judged = learnt and (role is Role.OTHER or readings[role] is not USUAL)
             for part, each in arguments:
-                reading = values.observe(each, 0, age, learn)
+                reading = values.observe(each, 0 if each.anywhere else host, age, learn)
+                if reading.novelty == _CHURN and role is _COMMAND:
+                    churning.add(part)
                 if not judged or reading.novelty <= _CHURN:
                     continue
                 newest = max(newest, reading.novelty)
@@ -240,6 +243,9 @@ class Baseline:
                     new_form = new_form if new_form and values.expects_new(each) else each
                 elif part is Part.TARGET and pattern.days >= ROUTINE_DAYS and not values.expects_new(each):
                     target = target or _key(each)
+        if learnt and churning == {Part.VALUE} and not newest and details.arguments_suffice:
+            # The whole command is new, but only in values that are new every time.
+            readings = _with(readings, _COMMAND, min(readings[_COMMAND], Reading(_CHURN)))
         if not (new_form or newest):
             return readings, _NO_NEWS, ()
         behaviour = "" if new_form is None else _key(new_form)

@@ -17,7 +17,7 @@ from triage.records import Finding, Kind, Step, Strength
 
 _NO_RECORD = Record()
 # These say nothing about the alert's own details.
-_NOT_HELD = (Reason.MODEL_FAILED.code, Reason.UNANSWERED.code, Reason.NEVER_ROUTINE.code, Reason.NEW_ON_CORE.code)
+_NOT_HELD = (Reason.MODEL_FAILED, Reason.UNANSWERED, Reason.NEVER_ROUTINE, Reason.NEW_ON_CORE, Reason.INDICATOR)
 
 
 class Memory:
@@ -55,7 +55,7 @@ class Memory:
             days[topic] = self._days.read[topic].earlier
         return Record(days, self._receipts.called(each for each in findings if each.strength > Strength.MINOR))
 
-    def hold(self, evidence: Evidence, ruling: Ruling, step: Step | None) -> None:
+    def hold(self, evidence: Evidence, ruling: Ruling, step: Step | None, is_news: bool) -> None:
         """Keeps what has called for a person from becoming routine. Wazuh's level and the rate of others' files or
         logons have their own record, and the noise list's alerts have no details to hold."""
         calling = ruling.calling
@@ -66,14 +66,15 @@ class Memory:
         if step and step.activity == details.activity and step.subject != cause[1]:
             # One step stands for its activity on all the hosts of a card, so a verdict on it must lift the hold.
             cause = step.habit, step.subject
-        if any(self._is_held(finding) for finding in calling):
+        if any(_is_held(finding, is_news and self._tells) for finding in calling):
             self._holds.hold(details, evidence.baseline, cause, cleared)
         if any(finding.name == Reason.BURST.code and not finding.brief for finding in calling):
             self._holds.hold_actor(details, cause, cleared)
 
-    def _is_held(self, finding: Finding) -> bool:
-        if finding.kind is Kind.NOVELTY:
-            # All is new once. Only if people were told of it do they owe an answer.
-            return self._tells
-        about_details = finding.kind in (Kind.SURPRISE, Kind.SUSPICION, Kind.KNOWN_BAD, Kind.TAMPERING)
-        return about_details and finding.name not in (*_NOT_HELD, Reason.INDICATOR.code)
+
+def _is_held(finding: Finding, is_told: bool) -> bool:
+    if finding.kind is Kind.NOVELTY:
+        # Everything is new once. People owe an answer only for the alert of which they were told.
+        return is_told
+    about_details = finding.kind in (Kind.SURPRISE, Kind.SUSPICION, Kind.KNOWN_BAD, Kind.TAMPERING)
+    return about_details and finding.name not in _NOT_HELD

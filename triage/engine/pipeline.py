@@ -67,8 +67,8 @@ class Pipeline:
             incident, notified = None, False
             batch.note_routine(ruling.findings[-1], enriched)
         else:
-            incident, step, notified = self._tracker.add(self._last_seq, evidence, ruling)
-            self._memory.hold(evidence, ruling, step)
+            incident, step, is_news, notified = self._tracker.add(self._last_seq, evidence, ruling)
+            self._memory.hold(evidence, ruling, step, is_news)
         assets = tuple(asset.name for asset in enriched.assets) if enriched.assets else ()
         return Decision(
             seq=self._last_seq,
@@ -104,7 +104,7 @@ class Pipeline:
         told again once people listen; a replay, which only imitates the service, leaves it true."""
         self._config, self._store, self._site, self._wall_clock = config, store, site, wall_clock
         store.alerts.forget_cached_ids()
-        store.alerts.read_with(lambda: site.parser)
+        store.alerts.read_with(lambda: site.parser, config.staff_domains)
         self._history = History(store.load_history, store.history.is_blank())
         self._gatherer = Gatherer(self._history, baseline_key(store))
         self._known = Known(self._history, config.staff_domains, self._is_asset)

@@ -64,12 +64,9 @@ class Grouping:
 
         `wave` is the last of those. Once it is `crowded`, it takes further hosts however long it has been quiet.
         """
-        now, host = evidence.now, f"host {evidence.host}"
-        latest = self._linked(host)
-        # A burst is about the alerts before it, so it is told where they went.
-        if is_burst and latest and latest.host_count == 1 and abs(now - latest.last) <= QUIET_S:
-            return self._claim(latest, evidence)
-        own, source = self._own(evidence), _source_key(evidence)
+        now, own, source = evidence.now, self._own(evidence), _source_key(evidence)
+        if is_burst and (before := self._before_burst(evidence)):
+            return self._claim(before, evidence)
         if own and not own.listed:
             return self._claim(own, evidence)
         if source and (same_source := self._open(self._linked(source), now)) and not same_source.listed:
@@ -79,6 +76,16 @@ class Grouping:
             return self.join(others, evidence)
         # A listed incident gets a card only if it is about this host alone.
         return self._claim(own if own and own.host_count == 1 else self._new(now), evidence)
+
+    def _before_burst(self, evidence: Evidence) -> Incident | None:
+        """A burst is about the alerts before it. So it is told where they went, unless that is about others too."""
+        of_host = self._linked(f"host {evidence.host}")
+        of_source = self._linked(f"listed from {evidence.details.origin}")
+        candidates = (
+            of_source if of_source and len(of_source.sources) == 1 else None,
+            of_host if of_host and of_host.host_count == 1 else None,
+        )
+        return next((each for each in candidates if each and abs(evidence.now - each.last) <= QUIET_S), None)
 
     def for_repeat(self, evidence: Evidence, told_in: int) -> Incident:
         """The incident that has told of it. If that was about another host, an open card of this one comes first."""
@@ -92,7 +99,8 @@ class Grouping:
         """The open card of the host, or else a line on the list. `everyday` says that only its level is against it."""
         now, details = evidence.now, evidence.details
         earlier = self._lasting(_habit_key(evidence), now, _REPEATS_FOR_S)
-        if not earlier or self._is_answered(earlier) or evidence.baseline.novelty == Novelty.NEVER:
+        judged = earlier and self.feedback.closed.get(earlier.id) == earlier.round
+        if judged or evidence.baseline.novelty == Novelty.NEVER or (everyday and earlier and not earlier.listed):
             earlier = None
         if earlier and not earlier.listed and not evidence.confirmed_host:
             return self.join(earlier, evidence)
@@ -110,6 +118,8 @@ class Grouping:
         # Nobody looks again at a line that has a verdict, so what comes later gets a new one.
         if not alike or not alike.listed or self._is_answered(alike):
             alike = self._link(key, self._new(now, recurring=everyday))
+        if evidence.failures.burst and details.origin:
+            self._link(f"listed from {details.origin}", alike)
         return self.join(alike, evidence)
 
     def _own(self, evidence: Evidence) -> Incident | None:

@@ -14,11 +14,13 @@ from triage.policy.feedback import Feedback
 from triage.privacy.disclosure import disclose
 from triage.privacy.known import Known
 from triage.privacy.roles import shown_account
+from triage.reasons import Reason
 from triage.records import Finding, Incident, Kind, Priority, Step, Strength
 from triage.store import Store
 from wazuh_integration.alert import HostKind
 
 _MOST_STEPS, _MOST_STEPS_OF_A_PATTERN, _MOST_STRONG_STEPS, _MOST_NAMED = 40, 6, 120, 50
+_GUESSING = (Reason.BRUTE_FORCE, Reason.PASSWORD_SPRAY)
 
 
 class Notice(NamedTuple):
@@ -42,6 +44,8 @@ class Placed(NamedTuple):
     incident: Incident
     # The step that stands for the alert, unless the incident is full.
     step: Step | None
+    # People must be told of it, and it is the alert that causes the message.
+    is_news: bool
     notified: bool
 
 
@@ -78,7 +82,7 @@ class Tracker:
         flood = False
         if news:
             wave, flood = receipts.wave_of(news[0], evidence.now)
-            is_burst = any(finding.kind is Kind.BURST for finding in news)
+            is_burst = any(finding.kind is Kind.BURST or finding.name in _GUESSING for finding in news)
             incident = self.grouping.for_news(evidence, wave, flood, is_burst)
         elif calling:
             incident = self.grouping.for_repeat(evidence, receipts.incident_of(calling[0], evidence))
@@ -94,7 +98,7 @@ class Tracker:
         self._changed[incident.id] = incident
         incident.count, incident.last_seq, incident.last = incident.count + 1, seq, max(incident.last, evidence.now)
         incident.priority, incident.round = max(incident.priority, ruling.priority), incident.round or seq
-        return Placed(incident, step, notified)
+        return Placed(incident, step, bool(news), notified)
 
     def resume(self, incident: Incident, evidence: Evidence, told: bool) -> None:
         """For an alert that is in a stored incident already. Its repeats will go there too."""

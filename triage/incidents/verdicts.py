@@ -152,6 +152,8 @@ class Ledger:
         for pair, answer in effect.cleared:
             answers = result.cleared.setdefault(pair, [])
             (answers.append if step > 0 else answers.remove)(answer)
+            # The same verdicts give the same order, in whichever order they were taken up.
+            answers.sort(key=lambda each: (each.time, each.name, each.until))
             if not answers:
                 del result.cleared[pair]
         for habit, host, analyst in effect.false_alarms:

@@ -12,7 +12,7 @@ from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty
 from triage.policy.evidence import Evidence
 from triage.reasons import Reason
 from wazuh_integration.alert import HostKind
-from wazuh_integration.event import Family
+from wazuh_integration.event import ActionOutcome, Family
 
 # A rule is new for this many of its first alerts, so that the first hosts are each heard of.
 _FIRST_ALERTS = 5
@@ -20,6 +20,7 @@ _NOTABLE_LEVEL, _SERIOUS_LEVEL = 5, 7
 _SERIOUS = ("malware", "exploit", "credential_theft", "privilege_change", "persistence", "tampering", "exfiltration")
 _HOSTILE_TACTICS = frozenset({"Reconnaissance", "Collection", "Exfiltration", "Impact"})
 WHOLLY_NEW = 255
+_IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _EVERYDAY = ("health", "informational", "software_change")
 
 
@@ -37,7 +38,7 @@ def surprises_in(evidence: Evidence) -> Iterator[Reason]:
         yield Reason.REMOTE_FROM_OUTSIDE
     # A new laptop brings its own names. In a cloud service, what is new is an account, which is telling.
     new_machine = match.new_host and evidence.enriched.alert.host.kind is not HostKind.TENANT
-    if settled and not new_machine and any(_breaks_stability(role, evidence) for role in Role):
+    if not new_machine and any(_breaks_stability(role, evidence) for role in (Role if settled else (Role.KIND,))):
         yield Reason.STABLE_FIELD
 
 
@@ -59,6 +60,11 @@ def _breaks_stability(role: Role, evidence: Evidence) -> bool:
     if role is Role.ACTOR:
         # Under the lowest levels an account of the site turns up anywhere, sooner or later.
         return details.named and (not match.actor_days or evidence.enriched.alert.rule.level >= _NOTABLE_LEVEL)
+    if role is Role.KIND:
+        # Many vendors have one rule for all their operations. One that failed has done nothing.
+        alert = evidence.enriched.alert
+        event, named = alert.event, bool(alert.facts.operation or alert.facts.ips_signature)
+        return named and not (event.logon or event.program or event.command or event.outcome in _IN_VAIN)
     if role is Role.ORIGIN:
         # A stolen password is used from another machine. Outside addresses change by themselves, and inside ones less.
         return match.new_place if details.outside else details.remote

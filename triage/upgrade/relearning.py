@@ -76,7 +76,7 @@ class Relearning(Pipeline):
         ruling = self._rule(evidence, Score(1.0, 1.0) if stored.reason == Reason.HIGH_SCORE else score)
         if ruling.priority is None:
             batch.note_routine(ruling.findings[-1], evidence.enriched)
-        self._memory.hold(evidence, ruling, None)
+        self._memory.hold(evidence, ruling, None, is_news=False)
         if stored.incident and (incident := self._incident(stored.incident)):
             # The first release counted all commands of a program in one step, and its card showed only the first.
             shown = any(step.habit == evidence.details.habit for step in incident.steps)

@@ -16,7 +16,7 @@ def test_every_finding_that_stands_is_given_and_then_what_was_new(site):
     site.daily(run("net use"))
     assert site.reasons(site.see(run("net time"), at=8 * DAY, score=HIGH)) == (
         "Its score of 0.90 reaches the threshold of 0.60",
-        "This command is new here in 8 days",
+        "This command was never seen here in 8 days",
     )
 
 

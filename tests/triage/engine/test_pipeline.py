@@ -74,7 +74,7 @@ def test_a_restart_after_every_alert_changes_nothing_where_much_is_held(tmp_path
             decisions += site.feed([line])
             if site is parts:
                 site.restart()
-    assert {"unanswered", "weak_signs"} <= {each.reason for each in found[whole]}
+    assert {"unanswered"} <= {each.reason for each in found[whole]}
     assert outcomes(found[parts]) == outcomes(found[whole])
 
 

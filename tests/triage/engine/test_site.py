@@ -42,8 +42,8 @@ def approve(site, match):
 
 
 def deciding_rule(site, body=ATTACK):
-    rule = site.site.in_force(site.store)[0].consult(enriched(body))[0]
-    return rule and rule.id
+    rules, _ = site.site.in_force(site.store)[0].consult(enriched(body))
+    return rules[0].id if rules else None
 
 
 @pytest.mark.parametrize(

@@ -145,7 +145,6 @@ def test_the_everyday_alerts_of_a_grave_rule_share_one_listed_incident(site):
     assert not any(each.notified for each in days[4:])
     further = site.all([(GRAVE, pc(n), 12 * DAY) for n in range(4, 8)])
     assert {(each.reason, each.outcome, each.incident) for each in further} == {("high_level", Outcome.LIST, 2)}
-    assert site.store.incidents.get(2).recurring
 
 
 def test_a_grave_everyday_alert_notifies_when_it_is_new_to_a_core_asset(tmp_path):

@@ -3,7 +3,8 @@ from itertools import count
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from triage.incidents.verdicts import ClearedBy, Ledger
+from triage.incidents.verdicts import Ledger
+from triage.policy.feedback import ClearedBy
 from triage.privacy.disclosure import RedactedAlert
 from triage.records import Action, Scope
 from triage.store import scratch_store
@@ -45,7 +46,7 @@ def test_clearing_respects_undo_and_disputes(bench):
     act(store, 1, "undo")
     act(store, 2, "threat", "U4", "pc-2")
     result = site.in_force(store)[1]
-    assert (result.cleared, result.cleared_by, result.closed) == ({("habit", "pc-3")}, {}, {2: 1, 3: 1})
+    assert (set(result.cleared), result.cleared_by, result.closed) == ({("habit", "pc-3")}, {}, {2: 1, 3: 1})
 
 
 def test_a_rejected_routine_is_barred_until_it_is_accepted_again(bench):

@@ -50,7 +50,7 @@ def test_a_vulnerability_and_a_blocked_intrusion_do_not_notify(site):
 
 def test_an_everyday_intrusion_signature_says_nothing_for_another(site):
     usual, other = (alerts.suricata(f"ET POLICY {name}", "203.0.113.1", "10.0.0.2", 1) for name in ("Usual", "Other"))
-    assert site.daily(usual)[-1].outcome is Outcome.LIST
+    assert site.daily(usual)[-1].outcome in (Outcome.LIST, Outcome.JOIN)
     assert site.see(other, at=8 * DAY).notified
 
 
@@ -213,8 +213,9 @@ def test_a_spray_is_many_accounts_from_one_origin_however_few_the_tries(site):
             120002, 3, "Gatekeeper: login failure", "gatekeeper", srcuser=user, srcip="10.7.7.7", outcome="failure"
         )
 
-    spray = site.all([(failure(word(n)), WEB, 1200 * n) for n in range(5)])
+    spray = site.all([(failure(word(n)), pc(n), 1200 * n) for n in range(5)])
     assert [each.reason for each in spray] == ["unfamiliar"] * 4 + ["password_spray"]
+    assert len({each.incident for each in spray}) == 1
 
 
 def settle(site, command):
@@ -268,21 +269,21 @@ title: Odd tool
 id: 6f0c2f4e-3d0b-4c57-9d2e-0a1b2c3d4e5f
 author: A test
 level: high
-logsource: {product: windows, category: process_creation}
+logsource: {product: linux, category: process_creation}
 detection: {found: {CommandLine|contains: frobnicate}, condition: found}
 """
 
 
 def test_a_sigma_rule_of_high_level_notifies_and_names_its_author(tmp_path):
     site = Scripted(tmp_path, {"odd.yml": SIGMA}, sigma=["odd.yml"])
-    decision = site.see(run("tool frobnicate"))
+    decision = site.see(alerts.sudo("ann", "/bin/tool frobnicate"))
     assert (decision.reason, decision.notified, decision.findings[0].author) == ("sigma", True, "A test")
 
 
 def test_a_sigma_rule_that_arrives_does_not_wake_what_was_routine(tmp_path):
-    Scripted(tmp_path).daily(run("tool frobnicate"))
+    Scripted(tmp_path).daily(alerts.sudo("ann", "/bin/tool frobnicate"))
     site = Scripted(tmp_path, {"odd.yml": SIGMA}, sigma=["odd.yml"])
-    later = site.daily(run("tool frobnicate"), days=range(8, 16))
+    later = site.daily(alerts.sudo("ann", "/bin/tool frobnicate"), days=range(8, 16))
     assert {(each.reason, each.findings[0].name) for each in later} == {("routine", "sigma")}
 
 

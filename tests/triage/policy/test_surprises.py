@@ -37,7 +37,7 @@ def test_on_a_blank_history(site, body, expected):
 def test_a_rule_is_new_only_for_its_first_alerts(site):
     odd = alerts.event(120007, 7, "Something odd", "custom")
     reasons = [each.reason for each in site.all([(odd, pc(n), n) for n in range(10)])]
-    assert (reasons[0], reasons[-1]) == ("new_rule", "unfamiliar")
+    assert (reasons[0], reasons[-1]) == ("new_rule", "unanswered")
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_a_rule_is_new_only_for_its_first_alerts(site):
         (alerts.windows_logon("ann", "10.1.0.5", 3), alerts.windows_logon("ann", "203.0.113.9", 3), "stable_field"),
         (alerts.windows_logon("ann", "10.1.0.5", 3), alerts.windows_logon("ann", "10.7.7.7", 3), Outcome.LIST),
         (remote_desktop("ann", "10.1.0.5"), remote_desktop("ann", "10.1.0.77"), "stable_field"),
-        (cloud("ann", "GetObject"), cloud("ann", "ListBuckets"), Outcome.LIST),
+        (cloud("ann", "GetObject"), cloud("ann", "ListBuckets"), "stable_field"),
         (alerts.file_dropped("update.exe", "a.tmp"), alerts.file_dropped("viewer.exe", "a.tmp"), "new_behaviour"),
     ],
     ids=["file", "unknown field", "account", "command", "outside", "inside", "remote desktop", "operation", "program"],

@@ -4,7 +4,6 @@ import time
 import msgspec
 import pytest
 
-from rules.floors import Floor
 from rules.suppression import RuleText, compile_rule
 from tests.rule_fixtures import (
     DC,
@@ -76,19 +75,23 @@ def test_nothing_is_drafted_from_an_alert_whose_command_is_no_longer_known(bench
     assert draft_for(bench.store, bench.site, old.incident, old.seq, old.seq) is None
 
 
-def test_a_back_test_counts_floors_and_what_it_cannot_check(bench):
+def test_a_back_test_counts_findings_and_what_it_cannot_check(bench):
     bench.one(started("cmd /c dir"), DC)
     prune_raw_alerts(bench)
     for body in (started("cmd /c dir"), started("cmd /c whoami"), novel(1)):
         bench.one(body, DC, T0 + 60)
     tested = backtest.test_on_history(rule_of({"rule_id": "92999", "command": "*dir"}), bench.site, bench.store)
     assert (tested.matched, tested.unchecked) == (1, 1)
-    assert "it covers a floor" in tested.lines()[-1]
+    assert "it would excuse findings that call for a person. high_level:" in tested.lines()[-1]
 
 
-@pytest.mark.parametrize("floor", Floor)
-def test_every_floor_is_warned_of(floor):
-    assert backtest.floor_of(floor.value, level=3).code == floor.value
+def test_a_back_test_says_which_strong_findings_a_rule_excuses_and_which_stand(bench):
+    for body in (alerts.log_cleared("ann"), alerts.protection_off()):
+        bench.one(body, DC)
+    text = msgspec.structs.replace(rule_of({"host": DC.name}).text, findings=("logs_cleared",))
+    tested = backtest.test_on_history(compile_rule(text), bench.site, bench.store)
+    assert ("logs_cleared" in tested.excused, dict(tested.standing)) == (True, {"protection_off": 1})
+    assert tested.lines()[-1].endswith("which stand: protection_off (1).")
 
 
 def test_a_back_test_tells_apart_two_hosts_of_one_name(bench):

@@ -60,7 +60,7 @@ def test_what_scored_as_an_attack_is_held_unless_it_was_cleared(site):
     unanswered = site.one(past.UNANSWERED, past.MAIL, EVENING)
     assert unanswered.outcome is Outcome.JOIN, "it stays on the card that it has"
     assert site.one(past.ADMINISTRATION, past.GATE, EVENING + HOUR).forwarded, "only the former network scored it high"
-    assert site.one(past.CLEARED, past.BUILD, EVENING + 2 * HOUR).reason == "routine"
+    assert site.one(past.CLEARED, past.BUILD, EVENING + 2 * HOUR).reason == "cleared"
 
 
 def test_an_attack_that_the_first_release_took_for_routine_is_no_longer_suppressed(site):
@@ -87,13 +87,13 @@ def reason_after_days(site, body, agent):
 )
 def test_threats_and_rejected_routines_never_become_routine(site, body, agent):
     enriched = site.site.knowledge.enrich(site.site.parser.parse(raised(body, agent, EVENING)))
-    assert site.site.in_force(site.store)[1].bars_coarsely(enriched.alert)
+    assert site.site.in_force(site.store)[1].bars(enriched.alert)
     assert reason_after_days(site, body, agent) in ("never_routine", "high_score")
 
 
 def test_a_bar_spares_other_accounts_and_hosts_and_ends_with_its_verdict(site):
     def is_barred(body, agent):
-        return site.site.in_force(site.store)[1].bars_coarsely(site.site.parser.parse(raised(body, agent, EVENING)))
+        return site.site.in_force(site.store)[1].bars(site.site.parser.parse(raised(body, agent, EVENING)))
 
     assert not is_barred(alerts.sudo("anna", "/usr/bin/ls /root"), past.LAB)
     assert not is_barred(past.OLD_THREAT, past.MAIL)
@@ -144,7 +144,7 @@ def test_it_decides_nothing_again_and_drops_the_former_baseline(tmp_path):
     assert not {"pattern", "habit", "pattern on host", "account on host", "window"} & {
         row[0] for row in learnt(store)[0]
     }
-    upgrade(config, store, still_working=pytest.fail)
+    upgrade(config, store, pytest.fail)
 
 
 class Killed(BaseException):
@@ -160,8 +160,8 @@ def test_killed_at_any_point_it_resumes_and_learns_the_same(tmp_path, monkeypatc
         first_try = stage not in stages
         stages.add(stage)
 
-        def die(stage=stage, first_try=first_try):
-            if first_try or STAGE.read(store) != stage or stage == 3:
+        def die(share, stage=stage, first_try=first_try):
+            if first_try or STAGE.read(store) != stage or (stage == 3 and 0 < share < 0.9):
                 raise Killed
 
         try:
