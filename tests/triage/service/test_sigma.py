@@ -7,10 +7,10 @@ import pytest
 
 from rules.sigma import watching
 from tests.rules.sigma.rule_files import rule_text, titles
-from tests.support import T0, Bench, until
+from tests.support import T0, Bench, cli, until
 from triage.service.doctor.findings import Grade
 from triage.service.doctor.sigma import check_sigma
-from triage.service.sigma import SIGMA_SUMMARY, SigmaReloads
+from triage.service.sigma import SigmaReloads
 
 
 class Watching:
@@ -47,8 +47,8 @@ def test_new_and_removed_files_are_taken_up_without_holding_up_the_caller(site, 
     assert site.titles() == ["A"]
     may_finish.set()
     site.run_until(lambda: site.titles() == ["A", "B"])
-    assert "2 from `sigma`" in SIGMA_SUMMARY.read(site.bench.store)
     assert "2 from `sigma`" in caplog.text
+    assert "2 from `sigma`" in cli("status", "--config", site.bench.config_file)
     (site.folder / "a.yml").unlink()
     site.run_until(lambda: site.titles() == ["B"])
     assert site.bench.store.value("SELECT count(*) FROM audit WHERE what = 'Sigma rules changed'") == 3
