@@ -5,6 +5,7 @@ password can stand: as a program or its verb, or among the arguments of a tool w
 """
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -26,6 +27,7 @@ from triage.privacy.command_words import (
     trust_in,
 )
 from triage.privacy.hosts import NO_CONTEXT, Context, is_address, redact_host, shown_domain
+from triage.privacy.known import Questions
 from triage.privacy.paths import (
     is_runnable,
     merge_masks,
@@ -85,7 +87,18 @@ def redact_command(command: str, program: str = "", context: Context = NO_CONTEX
 
 
 def masked_command(command: str, program: str = "", context: Context = NO_CONTEXT) -> MaskedCommand:
-    return _Reader(command[:_LONGEST].strip(), program, context).read() if command else MaskedCommand()
+    command = command[:_LONGEST].strip()
+    masked, questions = _masked_anywhere(command, program)
+    # A domain is shown only if it is named after nobody in this alert.
+    is_particular = masked.domains or questions.has_an_answer_in(context.known)
+    return _Reader(command, program, context).read() if is_particular else masked
+
+
+@lru_cache(maxsize=1024)
+def _masked_anywhere(command: str, program: str) -> tuple[MaskedCommand, Questions]:
+    """Many hosts run the same command, and most commands name no host or account."""
+    questions = Questions()
+    return _Reader(command, program, Context(questions)).read(), questions
 
 
 class _Reader:
@@ -186,6 +199,8 @@ class _Reader:
             # A password with signs in it, glued to its switch.
             self._secrets.append(text)
             return f"-{MASK}"
+        if text.startswith("\\\\"):
+            self._domains += filter(None, [shown_domain(re.split(r"[\\@]", text[2:])[0], self._context)])
         program = self._program_in(text, gap, after)
         shown = program or self._argument(text, gap, after)
         if shown == MASK:
@@ -291,8 +306,6 @@ class _Reader:
         if "/" in text or "\\" in text:
             # Such as `system/manager`, which is an account with its password.
             is_a_path = _ABSOLUTE.match(text) or split_extension(text)[1] or self._trust in SHOWS_WORDS
-            if text.startswith("\\\\"):
-                self._domains += filter(None, [shown_domain(re.split(r"[\\@]", text[2:])[0], context)])
             return redact_path(text, context) if is_a_path else MASK
         if text.startswith("$") and not _CONSTANT.fullmatch(text):
             # A variable's name says little, and the method that is called on it says much.
@@ -322,7 +335,7 @@ class _Reader:
         is_ours = context.known.has_host(host) and (is_network or is_announced or not host.isalpha())
         if not (is_outside or is_ours or (is_announced and (is_address(host) or not rest))):
             return ""
-        self._domains += [domain] if is_outside else []
+        self._domains += [domain] if domain else []
         who = account if not account or is_known_account(account[:-1], context.known) else f"{MASK}@"
         path = rest if re.fullmatch(r":\d{1,5}", rest) else rest[:1] + redact_path(rest[1:].partition("?")[0])
         return who + redact_host(host, context) + path

@@ -77,6 +77,25 @@ class Known:
         return bool(self._domains) or self._has("any domain")
 
 
+class Questions(Known):
+    """Knows nothing, and notes what it is asked. Its result holds for every site that knows none of those names."""
+
+    def __init__(self) -> None:
+        self._hosts: set[str] = set()
+        self._accounts: set[str] = set()
+
+    def has_host(self, name: str) -> bool:
+        self._hosts.add(name)
+        return False
+
+    def has_account(self, name: str) -> bool:
+        self._accounts.add(name)
+        return False
+
+    def has_an_answer_in(self, known: Known) -> bool:
+        return any(map(known.has_host, self._hosts)) or any(map(known.has_account, self._accounts))
+
+
 class _NothingKnown(Known):
     """For an alert on its own. It looks nothing up, so no cache grows with the names that it is asked about."""
 

@@ -88,7 +88,7 @@ class _Description:
         is_everyday = all(word.kind is Kind.EVERYDAY or n in self._public for n, word in enumerate(self._words))
         for path, value in self._withheld.personal if is_everyday else self._withheld.values:
             # Splitting a long value into words is slow, and its first word mostly shows that it was not pasted.
-            phrase = phrase_of(value) if len(value) < _SHORT or may_stand_in(unescaped(value), squeezed) else ()
+            phrase = phrase_of(value) if len(value) < _SHORT or may_stand_in(value, squeezed) else ()
             if not phrase or f" {phrase[0]} " not in self._spaced or (path, phrase) in seen:
                 continue
             seen.add((path, phrase))

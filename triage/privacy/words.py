@@ -21,6 +21,8 @@ _SIGNS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0971-\u0dff"
 # It takes milliseconds to compile, and most sites never need it.
 _RUN = f"[{_UNSPACED}]|(?:[^\\W_{_UNSPACED}]|[{_SIGNS}])+"
 _ASCII_RUN = re.compile("[A-Za-z0-9]+")
+# The first word of a text, where no escape can have changed it.
+_FIRST_RUN = re.compile(r"""["'{(\[ ]*([A-Za-z0-9]+)[ :.,_-]""")
 _ASCII_PIECE = re.compile("[0-9]+|[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PIECE = re.compile(r"\d+|\D+")
 _ESCAPE = re.compile(r"\\{1,4}u([0-9a-fA-F]{4})|(?:\\{1,4}x[0-9a-fA-F]{2})+")
@@ -176,6 +178,9 @@ def _folded_pieces(run: str) -> tuple[str, ...]:
 
 def may_stand_in(text: str, squeezed: str) -> bool:
     """False only if the text's words are surely not among these, which are folded and joined without spaces."""
+    if (first := _FIRST_RUN.match(text)) and first[1].lower() not in squeezed:
+        return False
+    text = unescaped(text)
     return not text.isascii() or all(run[0].lower() in squeezed for run in _ASCII_RUN.finditer(text))
 
 
