@@ -187,9 +187,9 @@ class Values:
                 self._table.save(bucket)
             values.append(value)
         reading = _read(field, host, values, fresh)
-        if fresh and len(values) > field.own_from + 1 and values[field.own_from].days:
-            values[field.own_from].fresh_values += 1
-            self._table.save(field.path[field.own_from][0])
+        if fresh and len(values) > 2 and values[0].days and not field.own_from:
+            values[0].fresh_values += 1
+            self._table.save(field.path[0][0])
         return reading
 
     def count(self, field: Field, host: int, age: float, learn: bool) -> Value:

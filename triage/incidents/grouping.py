@@ -99,7 +99,7 @@ class Grouping:
         """The open card of the host, or else a line on the list. `everyday` says that only its level is against it."""
         now, details = evidence.now, evidence.details
         earlier = self._lasting(_habit_key(evidence), now, _REPEATS_FOR_S)
-        judged = earlier and self.feedback.closed.get(earlier.id) == earlier.round
+        judged = earlier and (self._is_answered(earlier) or earlier.id in self.feedback.threats)
         if judged or evidence.baseline.novelty == Novelty.NEVER or (everyday and earlier and not earlier.listed):
             earlier = None
         if earlier and not earlier.listed and not evidence.confirmed_host:

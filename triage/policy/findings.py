@@ -40,6 +40,7 @@ _OWN_KINDS = {
     Reason.KNOWN_TOOL.code: Kind.KNOWN_BAD,
 }
 _SIGN_OVERALL, _COMMAND_GRADE = POSITION["sign overall"], POSITION["command grade"]
+_SENSITIVE = POSITION["sensitive"]
 _UNFAMILIAR = Finding(Reason.UNFAMILIAR.code, Strength.MINOR)
 
 
@@ -108,7 +109,9 @@ def _content(evidence: Evidence) -> tuple[str, ...]:
 
 
 def _reads_like_an_attack(evidence: Evidence) -> bool:
-    return evidence.text_score >= SUSPICIOUS_TEXT or evidence.features[_COMMAND_GRADE] == DAMNING
+    features = evidence.features
+    by_signs = features[_COMMAND_GRADE] == DAMNING or (features[_SENSITIVE] and not evidence.details.has_program)
+    return bool(by_signs) or evidence.text_score >= SUSPICIOUS_TEXT
 
 
 def _reach(evidence: Evidence) -> Reach:

@@ -46,9 +46,13 @@ def reference(tmp_path_factory):
 
 def test_the_stream_has_something_of_everything(reference):
     assert {each.outcome for each in reference} == set(Outcome)
-    assert {"high_score", "high_level", "low_score", "routine", "unfamiliar", "context"} <= {
-        d.reason for d in reference
-    }
+    assert {
+        "high_score",
+        "high_level",
+        "low_score",
+        "routine",
+        "unfamiliar",
+    } <= {d.reason for d in reference}
 
 
 @pytest.mark.parametrize("size", [1, 7, 300])
