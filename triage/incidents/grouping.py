@@ -109,14 +109,14 @@ class Grouping:
         if earlier:
             return self.join(earlier, evidence)
         own = None if everyday else self._own(evidence)
-        if own and own.listed and not self._is_answered(own):
+        if own and own.listed and own.id not in self.feedback.closed:
             return self.join(own, evidence)
         # Commands are told apart. Files and accounts of one pattern go together.
         by_command = details.has_command and not everyday
         key = f"{'standing' if everyday else 'listed'} {details.activity if by_command else details.pattern}"
         alike = self._lasting(key, now, _REPEATS_FOR_S if by_command or everyday else DAY)
         # Nobody looks again at a line that has a verdict, so what comes later gets a new one.
-        if not alike or not alike.listed or self._is_answered(alike):
+        if not alike or not alike.listed or alike.id in self.feedback.closed:
             alike = self._link(key, self._new(now, recurring=everyday))
         if evidence.failures.burst and details.origin:
             self._link(f"listed from {details.origin}", alike)

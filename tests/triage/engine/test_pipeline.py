@@ -48,7 +48,7 @@ def test_the_stream_has_something_of_everything(reference):
     assert {each.outcome for each in reference} == set(Outcome)
     assert {
         "high_score",
-        "high_level",
+        "known_tool",
         "low_score",
         "routine",
         "unfamiliar",

@@ -63,7 +63,7 @@ def test_a_blocked_rule_stays_blocked_when_the_raw_alerts_are_pruned(tmp_path, m
     prune_raw_alerts(site)
     for running_or_restarted in (site.site, Site(site.config)):
         assert "cannot be ruled out" in running_or_restarted.blocked(site.store)["r"]
-        assert running_or_restarted.in_force(site.store)[0].consult(enriched(ATTACK)) == (None, None)
+        assert running_or_restarted.in_force(site.store)[0].consult(enriched(ATTACK)) == ((), None)
 
 
 def test_a_rule_for_a_listed_domain_stays_blocked_too(tmp_path):

