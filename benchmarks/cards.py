@@ -7,7 +7,7 @@ import json
 import re
 import subprocess
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -33,6 +33,8 @@ _GRAVE = re.compile(
     r"|wevtutil(\.exe)?\W+cl\b|clear-eventlog|-disablerealtimemonitoring\W+(true|1)|auditpol.{0,80}(/clear|:disable)",
     re.I,
 )
+# The same by Wazuh's own tags: dumping credentials, clearing logs, and switching off protection or logging.
+_GRAVE_TECHNIQUES = ("T1003", "T1070.001", "T1562.001", "T1562.002")
 _GRAVE_FIELDS = ("commandLine", "image", "newProcessName", "sourceImage", "scriptBlockText", "imagePath")
 
 
@@ -74,7 +76,8 @@ class AttackCard(NamedTuple):
 def _is_grave(alert: dict) -> bool:
     event = alert.get("data", {}).get("win", {})
     fields = event.get("eventdata", {})
-    return "logFileCleared" in event or any(_GRAVE.search(fields.get(name, "")) for name in _GRAVE_FIELDS)
+    tagged = any(name.startswith(_GRAVE_TECHNIQUES) for name in alert["rule"].get("mitre", {}).get("id", ()))
+    return tagged or "logFileCleared" in event or any(_GRAVE.search(fields.get(name, "")) for name in _GRAVE_FIELDS)
 
 
 def attack_cards(folder: Path) -> Iterator[AttackCard]:
@@ -122,6 +125,9 @@ def main() -> None:
         "Grave cards that are urgent",
     )
     print_table(header, (_row(name, cards) for name, cards in (found | {"All": everything}).items() if cards))
+    calm = (card for card in everything if card.must_be_urgent and not card.is_urgent)
+    rules = Counter(rule for card in calm for rule in {each["rule"]["id"] for each in card.threats if _is_grave(each)})
+    print_table(("Wazuh's rule", "Grave cards that are not urgent"), rules.most_common())
     if options.write:
         options.write.write_text("".join(f"{card.text}\n" for card in everything), "utf-8")
 

@@ -123,8 +123,8 @@ def main() -> None:
         card = card_payload(drawn, clicks=True)["blocks"]
         views = QueueViews(site.config, site.store, site.clock())
         home = home_view(home_tab(views.open(), "open"))["blocks"]
-        _photograph(PICTURES / "card.png", [card], _DESKTOP, 330, page)
-        _photograph(PICTURES / "home.png", [home], _DESKTOP, 420, page)
+        _photograph(PICTURES / "card.png", [card], _DESKTOP, 384, page)
+        _photograph(PICTURES / "home.png", [home], _DESKTOP, 390, page)
         if phone:
             others = [message_payload(view, clicks=True)["blocks"] for view in (drawn.details, views.handover())]
             _photograph(phone.resolve(), [card, home, *others], _PHONE, 1300, page)

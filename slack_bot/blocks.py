@@ -103,7 +103,9 @@ def _paragraph(kind: str, pieces: list[Block]) -> list[Block]:
 
 def _body(card: Card, most: int) -> Block:
     """Every card has this block, since Slack may refuse an edit that takes rich text away."""
-    lines = [_piece(line, most, "\n") for line in (*card.reasons, *card.extent)]
+    # On a phone every line wraps, so each needs its full stop.
+    lines = [_piece(line, most, "\n" if line.endswith((".", "…")) else ".\n") for line in card.reasons]
+    lines += [piece for label, line in card.extent for piece in _labelled(label, line, most)]
     lines += _labelled("Next", card.next_step, most) if card.next_step else []
     evidence = _paragraph("rich_text_preformatted", [_piece(line, most, "\n") for line in card.evidence])
     if not (lines or evidence):

@@ -41,14 +41,14 @@ def _named(steps: list[Step]) -> list[Step]:
     return [steps[0], *(step for step in serious if not (deed := deed_in(step)).vague or deed.program)][:_MOST_DEEDS]
 
 
-def _extent(incident: Incident, steps: list[Step]) -> Iterator[str]:
+def _extent(incident: Incident, steps: list[Step]) -> Iterator[tuple[str, str]]:
     first, *others = _named(steps)
     if others:
         deeds = [_further_deed(step, first) for step in others]
         rest = len(steps) - 1 - len(others)
-        yield f"Also: {'; '.join(deeds)}" + (f"; {rest} more in the thread" if rest else "")
+        yield "Also", "; ".join(deeds) + (f"; {rest} more in the thread" if rest else "")
     if incident.host_count > 1:
-        yield f"Hosts: {some(list(dict.fromkeys(incident.hosts.values())), incident.host_count, _MOST_HOSTS)}"
+        yield "Hosts", some(list(dict.fromkeys(incident.hosts.values())), incident.host_count, _MOST_HOSTS)
 
 
 def _further_deed(step: Step, first: Step) -> str:

@@ -21,8 +21,7 @@ def _message_lines(message: Message) -> list[str]:
 
 
 def _card_lines(card: Card) -> list[str]:
-    lines = [card.headline, card.summary, *card.evidence, *card.reasons, *card.extent]
-    lines += [f"Next: {card.next_step}"] if card.next_step else []
+    lines = card.headline, *card.lines
     return [*map(_line, lines), *([_line(card.note, typed=True)] if card.note else []), *map(_line, card.status)]
 
 

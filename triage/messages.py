@@ -71,8 +71,8 @@ class Card(Struct, frozen=True):
     calls: tuple[Call, ...] = ()
     # Lines from the alert itself, such as its command.
     evidence: tuple[str, ...] = ()
-    # What else was done in the incident, and on which hosts.
-    extent: tuple[str, ...] = ()
+    # What else was done in the incident, and on which hosts. Each line has a label in our own words.
+    extent: tuple[tuple[str, str], ...] = ()
     next_step: str = ""
     # What an analyst typed last. Its links stay usable.
     note: str = ""
@@ -81,6 +81,12 @@ class Card(Struct, frozen=True):
     menu: tuple[Button, ...] = ()
     # The first reply in its thread.
     details: Message = Message("")
+
+    @property
+    def lines(self) -> tuple[str, ...]:
+        """Those below the headline, for where there is no formatting."""
+        labelled = (*self.extent, *([("Next", self.next_step)] if self.next_step else []))
+        return self.summary, *self.evidence, *self.reasons, *(f"{label}: {line}" for label, line in labelled)
 
     @property
     def headline(self) -> str:

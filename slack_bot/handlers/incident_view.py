@@ -26,11 +26,9 @@ class IncidentView:
         """With `whole`, for the shell, it has every action and note rather than the latest."""
         card = self._cards.draw(incident, most_related=MOST_IN_A_STORY, whole=whole)
         url = card_url(self._store, incident.id)
-        front = [card.summary, *card.evidence, *card.reasons, *card.extent, *card.status]
-        front += [f"Next: {card.next_step}"] if card.next_step else []
         menu = tuple(button for button in card.menu if button.action != "details")
         items = (
-            Item("\n".join(map(one_line, front))),
+            Item("\n".join(map(one_line, (*card.lines, *card.status)))),
             *card.details.items,
             Item("", (*card.buttons, *([Button("Go to the card", "card_link", url=url)] if url else []))),
             *(Item("", row) for row in _rows(menu)),
