@@ -89,7 +89,7 @@ def test_a_command_that_writes_is_refused_while_the_older_service_runs(tmp_path,
     config_file = old.unpack(tmp_path)
     with (tmp_path / "state/lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        assert "state" in cli(*command.split(), "--config", config_file, fails=True)
+        assert "Restart the service" in cli(*command.split(), "--config", config_file, fails=True)
     assert format_of(tmp_path / "state/triage.db") == 8
 
 

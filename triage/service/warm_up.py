@@ -94,15 +94,15 @@ def _likely_attacks(cards: Sequence[Case], zone: ZoneInfo) -> Iterator[str]:
         yield f"  and {len(cards) - _MOST_ATTACKS:,} more, which `wazuh-triage report` shows."
     yield (
         "They are history, and stay out of the analysts' queue. What scored as an attack is not suppressed until an "
-        "analyst has cleared it. Once the service runs, open it in Slack with `/triage incident NUMBER`, and answer "
-        "False alarm, Expected activity or Threat."
+        "analyst has cleared it. Answer them together on the Review page of `wazuh-triage console`, or one by one in "
+        "Slack with `/triage incident NUMBER`."
     )
 
 
 def _routines(store: Store) -> Iterator[str]:
     if earned := store.tuning.earned():
         yield (
-            f"\n{counted(len(earned), 'pattern')} became routine. "
+            f"\n{counted(len(earned), 'kind')} of alert became routine. "
             "An intruder may already be in this history, so read them:"
         )
         yield from (f"{each.id:>5}  {each.describe()}" for each in earned[:_MOST_ROUTINES])

@@ -13,6 +13,7 @@ from typing import IO
 from foundation.errors import InputError
 from triage.config import Config, site_parser
 from triage.store import FILE, Store
+from triage.store.database import OlderState
 from triage.store.integrity import hand_over, has_existed
 
 log = logging.getLogger(__name__)
@@ -57,7 +58,10 @@ def service_store(config: Config) -> Store:
     if not store.is_older:
         return store
     store.close()
-    with nullcontext() if config.state in _held else exclusive(config.state):
+    held = config.state in _held
+    if not held and is_running(config.state):
+        raise OlderState(config.state)
+    with nullcontext() if held else exclusive(config.state):
         return _open(config, checked=False, migrate=True)
 
 
