@@ -11,6 +11,7 @@ from model.features import DAY_STEP
 from model.knowledge import NO_KNOWLEDGE
 from model.profile import Profile
 from model.rhythm import Rhythm, count_byte
+from triage.baseline.details import Role
 from triage.baseline.logons import NO_FAILURES, Failures, Logons
 from triage.baseline.rates import faded
 from triage.baseline.routine import Baseline, BaselineMatch, News
@@ -79,7 +80,8 @@ class Observer:
             key, tried = (details.origin, details.tried) if details.origin else (f"{subject} {details.actor}", "")
             failures = self._logons.failed(key, profile.rule.id, now, gap, tried)
         elif profile.successful_logon and details.origin:
-            failures = self._logons.succeeded(details.origin, now)
+            is_new = match.readings[Role.ORIGIN].novelty == Novelty.NEVER
+            failures = self._logons.succeeded(details.origin, now, details.actor if is_new else "")
         features = b"%b%b%b%b%c%b%b%b%c%b%b%b" % (
             profile.meaning,
             self._rhythm.observe(profile.kind, stream, now),

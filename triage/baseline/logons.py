@@ -14,7 +14,7 @@ class Failures(NamedTuple):
     # Failed logons in the current burst, and since the last success. Each counts up to and including this alert.
     burst: int = 0
     since_success: int = 0
-    # The different accounts that the origin has failed on since its last success.
+    # The different accounts that the origin has failed on without a success.
     accounts: int = 0
 
 
@@ -48,12 +48,16 @@ class Logons:
             run.accounts.append(account)
         return Failures(max(run.burst.values()), max(run.since_success.values()), len(run.accounts))
 
-    def succeeded(self, origin: str, now: float) -> Failures:
-        """The failures that led up to this success."""
+    def succeeded(self, origin: str, now: float, newcomer: str = "") -> Failures:
+        """The failures that led up to this success. `newcomer` is the account, if it never came from there before.
+
+        A success shows that people work at the origin, whose failures were typos. A newcomer's shows no such thing: a
+        spray goes on after it has found a password.
+        """
         run = self._runs.read[origin]
-        if not run.since_success or abs(now - run.last) > HOUR:
+        if not (run.since_success or run.accounts) or abs(now - run.last) > HOUR:
             return NO_FAILURES
-        failures = Failures(0, max(run.since_success.values()), len(run.accounts))
-        run.since_success, run.accounts = {}, []
+        failures = Failures(0, max(run.since_success.values(), default=0), len(run.accounts) if newcomer else 0)
+        run.since_success, run.accounts = {}, [each for each in run.accounts if newcomer and each != newcomer]
         self._runs.save(origin)
         return failures

@@ -17,6 +17,8 @@ from wazuh_integration.alert import Alert
 QUIET_S, MAX_AGE_S = HOUR / 2, 12 * HOUR
 # Repeats stay with their incident for this long, and so do the listed runs of one command.
 _REPEATS_FOR_S = 30 * DAY
+# Those who guess passwords often take turns between a few addresses.
+_FEW_SOURCES = 3
 # An alert that is this much older than an incident is not one of a late node's, but belongs to another time.
 _LATEST_S = 2 * DAY
 
@@ -80,12 +82,15 @@ class Grouping:
     def _before_burst(self, evidence: Evidence) -> Incident | None:
         """A burst is about the alerts before it. So it is told where they went, unless that is about others too."""
         of_host = self._linked(f"host {evidence.host}")
-        of_source = self._linked(f"listed from {evidence.details.origin}")
-        candidates = (
-            of_source if of_source and len(of_source.sources) == 1 else None,
-            of_host if of_host and of_host.host_count == 1 else None,
-        )
-        return next((each for each in candidates if each and abs(evidence.now - each.last) <= QUIET_S), None)
+        is_alone = of_host and of_host.host_count == 1 and abs(evidence.now - of_host.last) <= QUIET_S
+        return self._failures_of_source(evidence) or (of_host if is_alone else None)
+
+    def _failures_of_source(self, evidence: Evidence) -> Incident | None:
+        """The incident that began with the latest failed logons from the alert's source."""
+        incident = self._linked(f"listed from {evidence.details.origin}")
+        if not incident or len(incident.sources) > _FEW_SOURCES or self._is_answered(incident):
+            return None
+        return incident if abs(evidence.now - incident.last) <= QUIET_S else None
 
     def for_repeat(self, evidence: Evidence, told_in: int) -> Incident:
         """The incident that has told of it. If that was about another host, an open card of this one comes first."""
@@ -111,6 +116,9 @@ class Grouping:
         own = None if everyday else self._own(evidence)
         if own and own.listed and own.id not in self.feedback.closed:
             return self.join(own, evidence)
+        # A logon that succeeds belongs with the failures from its source.
+        if evidence.enriched.alert.event.logon and (guesses := self._failures_of_source(evidence)):
+            return self.join(guesses, evidence)
         # Commands are told apart. Files and accounts of one pattern go together.
         by_command = details.has_command and not everyday
         key = f"{'standing' if everyday else 'listed'} {details.activity if by_command else details.pattern}"

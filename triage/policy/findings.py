@@ -27,7 +27,7 @@ from wazuh_integration.alert import Alert
 from wazuh_integration.event import ActionOutcome
 
 _MASS_CHANGE, _BURST = 50, 25
-_BRUTE_FORCE, _ANONYMOUS_BRUTE_FORCE, _SPRAYED_ACCOUNTS = 12, 20, 5
+_BRUTE_FORCE, _ANONYMOUS_BRUTE_FORCE, _SPRAYED_ACCOUNTS = 12, 20, 4
 # The failures before a success that call for a person. More are needed where the account comes from every day.
 _FAILURES_FIRST, _FAILURES_FIRST_AT_HOME = 5, 10
 # From this level on, Wazuh's own rating ties new behaviour to an attack.
@@ -189,7 +189,7 @@ def _was_blocked(alert: Alert) -> bool:
 
 def by_logons(evidence: Evidence, _: Judgement) -> list[Finding]:
     failures, found = evidence.failures, []
-    if not failures.since_success:
+    if not (failures.since_success or failures.accounts):
         return []
     alert, details = evidence.enriched.alert, evidence.details
     if not failures.burst:

@@ -213,8 +213,8 @@ def test_a_spray_is_many_accounts_from_one_origin_however_few_the_tries(site):
             120002, 3, "Gatekeeper: login failure", "gatekeeper", srcuser=user, srcip="10.7.7.7", outcome="failure"
         )
 
-    spray = site.all([(failure(word(n)), pc(n), 1200 * n) for n in range(5)])
-    assert [each.reason for each in spray] == ["unfamiliar"] * 4 + ["password_spray"]
+    spray = site.all([(failure(word(n)), pc(n), 1200 * n) for n in range(4)])
+    assert [each.reason for each in spray] == ["unfamiliar"] * 3 + ["password_spray"]
     assert len({each.incident for each in spray}) == 1
 
 

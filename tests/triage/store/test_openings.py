@@ -23,4 +23,4 @@ def test_an_upgrade_keeps_what_is_owed_and_repeats_no_old_news(tmp_path):
     assert [incident for _, incident in untold] == [5, 3]
 
     Rejections(store).report(1e9)
-    assert [entry.incident for entry in store.outbox.posts("", 9)] == [5, 3]
+    assert [entry.incident for entry in store.outbox.posts("", 0, 9)] == [5, 3]
