@@ -53,8 +53,14 @@ def trifle(number, level=3, **data):
     return alerts.event(110000 + number, level, f"Everyday job {word} finished", "custom", **data)
 
 
-def separate_incidents(count, time=T0, level=5, first=0):
-    return [raised(novel(n, level), pc(n), time) for n in range(first, first + count)]
+def serious(number, level=12):
+    """A kind of alert of its own, which calls for a person by its level alone. It is not urgent."""
+    word = "".join("abcdefghij"[int(digit)] for digit in str(number))
+    return alerts.event(100000 + number, level, f"Unheard-of event {word}", "custom")
+
+
+def separate_incidents(count, time=T0, first=0):
+    return [raised(serious(n), pc(n), time) for n in range(first, first + count)]
 
 
 @cache

@@ -10,6 +10,7 @@ from model.scorer import Scorer
 from tests.support import Bench, Clock, cli
 from tests.triage import second_release as old
 from triage.learning.registry import bundle_in_force
+from triage.records import Kind
 from triage.upgrade import upgrade
 
 
@@ -65,3 +66,15 @@ def test_a_bundle_of_format_2_with_a_site_model_scores(tmp_path):
     expected = old.next_day()
     scores = {each.what: site.feed([each.line])[0].score for each in expected}
     assert scores["confirmed as a threat"] > bundle.manifest.threshold > scores["routine: a weekly job"]
+
+
+def test_the_upgrade_names_the_rule_that_it_narrows_and_repeats_no_card(tmp_path):
+    site = upgraded(old.unpack(tmp_path))
+    owed = " ".join(body for (body,) in site.store.run("SELECT body FROM outbox WHERE kind = 'message'"))
+    assert "The rule slack-2 has hidden such alerts" in owed
+    assert "`findings: [logs_cleared]`" in owed
+    assert "The rule slack-1 has hidden" not in owed
+    held = [each.line for each in old.next_day() if each.what == "held: its card was never answered"]
+    assert {decision.incident for decision in site.feed(held) if decision.findings[0].kind < Kind.KNOWN_BAD} <= set(
+        old.UNANSWERED
+    )

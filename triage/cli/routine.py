@@ -11,8 +11,10 @@ from triage.cli.options import (
     say,
 )
 from triage.config import load_config
+from triage.incidents.actions import Refusal
 from triage.phrases import counted, moment
 from triage.store.state import existing_store, operator
+from triage.tuning.routines import reject_routine
 from triage.upgrade import upgrade_stopped
 
 
@@ -37,9 +39,10 @@ def _set_rejected(config_file: Path, numbers: tuple[int, ...], rejected: bool) -
     store, word = existing_store(config), "rejected" if rejected else "accepted"
     with store.transaction():
         for number in numbers:
-            if not store.tuning.set_rejected(number, rejected):
-                raise InputError(f"There is no routine {number}. `wazuh-triage routine list` shows the numbers.")
-            store.audit.record(operator(), f"routine {word}", time.time(), routine=number)
+            try:
+                reject_routine(store, number, operator(), time.time(), rejected)
+            except Refusal as refusal:
+                raise InputError(f"{refusal} `wazuh-triage routine list` shows the numbers.") from None
     say(f"{counted(len(numbers), 'routine')} {word}.")
 
 

@@ -18,7 +18,8 @@ from tests.triage.engine.scripted import (
     run,
 )
 from triage.engine.pipeline import Pipeline
-from triage.incidents.actions import Actor, act_on_incident
+from triage.incidents.actions import Actor, Origin, act_on_alert, act_on_incident, make_urgent
+from triage.incidents.life_cycle import state_of
 from triage.records import Outcome
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised
@@ -296,3 +297,24 @@ def test_a_logon_after_failures_joins_the_card_of_the_failures(site):
     decisions = site.all([(portal_logon("203.0.113.9", n == 15), WEB, n) for n in range(16)])
     told = [(each.reason, each.incident) for each in decisions if each.notified]
     assert told[-2:] == [("brute_force", 1), ("logon_after_failures", 1)]
+
+
+def test_a_missed_threat_from_its_own_host_does_not_confirm_that_address(site):
+    logons = [(alerts.windows_logon("ann", WEB.ip, 3), host) for host in (WEB, pc(1))]
+    last_day = site.all([(body, host, day * DAY) for day in range(8) for body, host in logons])[-2:]
+    assert not last_day[0].forwarded
+    act_on_alert(site.store, last_day[0], "threat", Actor("U1", "ann", "click"), T0, Origin.SEARCH)
+    assert [site.see(body, host, 7 * DAY + 60).reason for body, host in logons] == ["confirmed_host", "routine"]
+
+
+def test_an_incident_that_a_person_makes_urgent_reopens_and_stays_urgent(site):
+    card = site.see(trifle(1), score=HIGH).incident
+    site.judge(card, "false_alarm")
+    stale = site.store.incidents.get(card)
+    make_urgent(site.store, stale, Actor("U9", "bob", "click"), T0)
+    # A batch that had read the incident before saves it afterwards.
+    site.store.incidents.save([stale], T0)
+    site.feed([raised(trifle(2), pc(1), T0 + 60)])
+    incident = site.store.incidents.get(card)
+    assert incident.is_urgent
+    assert state_of(incident, site.store.actions.about(card), T0).is_open
