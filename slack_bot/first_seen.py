@@ -6,7 +6,7 @@ from datetime import date, datetime
 from triage.config import Config
 from triage.messages import Button, Item, Message
 from triage.phrases import counted, one_line
-from triage.records import Incident
+from triage.records import Finding, Incident
 from triage.store import Store
 from triage.store.first_seen import Page
 from triage.summaries.deeds import deed_of
@@ -38,9 +38,10 @@ def _fitted(line: str) -> str:
 def _line(store: Store, incident: Incident, day: str, config: Config) -> str:
     """It shows the gravest of what is new that day. It has no count of alerts, so that a repeat needs no edit."""
     new, steps = store.outbox.first_seen.new_alerts(incident.id, day), ranked_steps(incident)
+    findings: tuple[Finding, ...] = ()
     step = next((step for step in steps if step.seq in new), None)
     if step is None and new and (decision := store.alerts.get(new[0])):
-        shown, findings = store.alerts.shown(decision, config.show_fields), ()
+        shown = store.alerts.shown(decision, config.show_fields)
     else:
         shown, findings = (step or steps[0]).shown, (step or steps[0]).findings
     local = datetime.fromtimestamp(shown.time, config.zone)

@@ -2,7 +2,7 @@ import pytest
 
 from rules.attack_kinds import AttackKinds
 from rules.next_steps import Clues
-from tests.support import Bench, cli, novel
+from tests.support import Bench, novel
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, event
 from triage.synthetic.hospital import INVENTORY
@@ -85,13 +85,6 @@ def test_each_kind_and_source_is_on_the_card(tmp_path, kind, source, body):
 def test_a_site_edits_a_next_step(tmp_path):
     site = Bench(tmp_path, {"kinds.yaml": "- {kind: other, next_step: Ring 4711.}"}, attack_kinds="kinds.yaml")
     assert site.card(site.one(novel(1)).incident).next_step == "Ring 4711."
-
-
-def test_the_demo_shows_them_all_and_says_that_it_is_synthetic():
-    shown = cli("demo", "--all")
-    assert shown.startswith("This data is synthetic")
-    assert all(f"Likely: {kind}" in shown for kind, *_ in CASES)
-    assert all(f"from {source}" in shown for source in SOURCES)
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from tests.slack_stand_in import LEAD, reached, text_of
 from tests.support import novel, pc
 from triage.messages import Message
 from triage.records import Priority, Strength
+from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
 
 CLEARED = finding("logs_cleared", Strength.STRONG, says="cleared the Security log", rule_id="1")
@@ -135,3 +136,14 @@ def test_details_that_slack_refuses_hold_up_nothing_and_stay_out_of_the_channel(
     desk.post(made_incident(1), made_incident(2))
     desk.delivery.step()
     assert len(slack.posts) == 2 and not slack.details and not desk.delivery.problems
+
+
+def test_logs_cleared_on_thirty_hosts_in_a_minute_are_a_card_and_one_notice(desk, slack):
+    for number in range(30):
+        desk.one(alerts.log_cleared("eve"), pc(100 + number), desk.clock())
+        desk.deliver(1.9)
+    desk.deliver()
+    card, notice = slack.posts
+    assert "URGENT: eve cleared" in card["text"] and "on pc-100" in card["text"]
+    assert all(f"pc-{100 + number}" in text_of(notice) for number in range(1, 30))
+    assert "and 29 other hosts" in slack.cards[0]["text"]

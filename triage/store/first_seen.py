@@ -20,7 +20,6 @@ class Line(NamedTuple):
     incident: int
     # Higher is graver.
     rank: float
-    version: str = ""
 
 
 class Page(NamedTuple):
