@@ -164,6 +164,8 @@ detection:
     ProgramName|re|expand: '^(%windows_shell%|%lolbin%|%survey%|schtasks)$'
   filter_account:
     Account|re: '^(.*\$|(.*\\)?system)$'
+  filter_parent_system32_gathernetworkinf:
+    ParentCommand|re: '(/system32/|[ ])gathernetworkinfo\.vbs\b'
   parent:
     ParentName:
       [wscript, mshta, rundll32, regsvr32, msbuild, installutil, regasm, regsvcs, wmic, scrcons, odbcconf, forfiles,
@@ -183,7 +185,7 @@ detection:
   program_4:
     ProgramName|re|expand: '^(%windows_shell%|%survey%|wmic)$'
   condition:
-    - parent_cscript and program and not filter_account
+    - parent_cscript and program and not filter_account and not filter_parent_system32_gathernetworkinf
     - parent and program_2
     - parent_2 and program_3
     - parent_script_host and program_user_folder
