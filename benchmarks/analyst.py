@@ -18,9 +18,9 @@ from tests.support import Bench, pc
 from triage.learning.registry import bundle_in_force
 from triage.learning.retraining import retrain
 from triage.records import Decision
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
-from triage.synthetic.hospital import DAYS, START, hospital_stream
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
+from triage.scenarios.hospital import DAYS, START, hospital_stream
 from wazuh_integration.parser import parse
 
 _SETTLE_DAYS = 2

@@ -18,9 +18,9 @@ from triage.config import Config
 from triage.engine.pipeline import tune_interpreter
 from triage.learning.evaluation import decisions
 from triage.records import Decision, Outcome
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, Body, windows
-from triage.synthetic.hospital import START
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, Body, windows
+from triage.scenarios.hospital import START
 
 Planned = tuple[float, Agent, Body, str]
 _SYSTEM, _TEMP = "C:\\\\Windows\\\\System32\\\\", "C:\\\\Users\\\\staff\\\\AppData\\\\Local\\\\Temp\\\\"

@@ -24,7 +24,7 @@ class Settings(Struct, frozen=True):
 
 PRESETS = {
     "compact": Settings(
-        window=8,
+        window=4,
         width=32,
         fusion_hidden=32,
         lstm_hidden=16,

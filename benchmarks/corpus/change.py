@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from benchmarks.corpus.office import escaped
 from benchmarks.corpus.site import DAY, HOUR, Move, Site
 from benchmarks.corpus.vendors import Origin, Vendor
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, Body, event, windows
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, Body, event, windows
 
 
 @dataclass

@@ -5,8 +5,8 @@ from functools import partial
 
 from benchmarks.corpus.commands import Commands, Platform
 from benchmarks.corpus.site import THREAT, UNKNOWN, Move, Site, guessed
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, Body, event
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, Body, event
 
 Runner = Callable[[str], Body]
 

@@ -3,7 +3,7 @@
 import html
 
 from benchmarks.corpus.site import DAY, HOUR, Move, Site, guessed
-from triage.synthetic.alerts import (
+from triage.scenarios.alerts import (
     Agent,
     Body,
     file_changed,

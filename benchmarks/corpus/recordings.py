@@ -15,7 +15,7 @@ import msgspec
 from benchmarks.corpus.commands import grade, without_shell
 from benchmarks.corpus.site import FALSE_ALARM, FOLDS, THREAT, UNKNOWN, fold_of
 from model.signs import DAMNING, UNUSUAL
-from triage.synthetic.alerts import Agent, Body
+from triage.scenarios.alerts import Agent, Body
 
 _RECORDINGS, _EVERYDAY = "recordings.json.gz", "everyday-commands.json"
 _BUILT_IN = re.compile(r".*[$ ].*|.{0,3}|system|admin\w{0,8}|guest|(dwm|umfd)-\d+", re.IGNORECASE)

@@ -2,7 +2,7 @@
 
 from benchmarks.corpus.site import DAY, HOUR, THREAT, UNKNOWN, Move, Site, guessed
 from benchmarks.corpus.vendors import CloudVendor, Origin, Vendor
-from triage.synthetic.alerts import Agent, Body
+from triage.scenarios.alerts import Agent, Body
 
 
 def services_site(site: Site) -> None:

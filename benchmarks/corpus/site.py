@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import yaml
 
-from triage.synthetic.alerts import Agent, Body, raised
+from triage.scenarios.alerts import Agent, Body, raised
 
 Item = TypeVar("Item")
 THREAT, FALSE_ALARM, UNKNOWN = "threat", "false_alarm", "unknown"

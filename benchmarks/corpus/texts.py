@@ -9,7 +9,7 @@ from benchmarks.corpus.recordings import Recordings
 from benchmarks.corpus.site import FALSE_ALARM, FOLDS, THREAT, Site
 from model.text import Kind, Text, normalised, text_of
 from model.training.text import Sample
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios.alerts import Agent, raised
 from wazuh_integration.parser import parse
 
 # For each kind of text and source, the harmless and the hostile lists of templates.

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from benchmarks.corpus.site import Site
-from triage.synthetic.alerts import Body, event
+from triage.scenarios.alerts import Body, event
 
 _TAGS = [
     ("Initial Access", "T1078"),

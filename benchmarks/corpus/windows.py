@@ -11,7 +11,7 @@ from benchmarks.corpus.office import directory_work, escaped
 from benchmarks.corpus.recordings import Recorded, Recording, Recordings
 from benchmarks.corpus.site import DAY, THREAT, Move, Site
 from model.signs import DAMNING
-from triage.synthetic.alerts import Agent, Body, file_dropped, new_service, windows
+from triage.scenarios.alerts import Agent, Body, file_dropped, new_service, windows
 
 Desk = tuple[Agent, str]
 Runner = Callable[[str], Body]

@@ -10,7 +10,7 @@ from benchmarks.corpus.recordings import command_folds, write_held_out
 from benchmarks.corpus.site import FOLDS, fold_of, vocabulary
 from benchmarks.corpus.texts import samples
 from model.signs import DAILY, signs
-from triage.synthetic.alerts import windows
+from triage.scenarios.alerts import windows
 from wazuh_integration.parser import parse
 
 KINDS = "windows", "linux", "services", "office", "change"

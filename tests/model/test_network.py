@@ -6,7 +6,7 @@ from model.features import INPUTS
 from model.rhythm import RHYTHM
 from model.runtime import open_session
 from model.settings import PRESETS
-from model.training.augmentation import add_noise, warp
+from model.training.augmentation import add_noise, warp, withhold
 from model.training.export import Calibrated, to_onnx
 from model.training.fitting import restore
 from model.training.network import BiLstmInformer, SlidingZScore, focal_loss, select_queries
@@ -55,6 +55,18 @@ def test_the_z_score_sees_only_the_past_and_does_not_explode():
     z = SlidingZScore(12)(jumping)
     assert z[0, :-1].abs().max() == 0
     assert 0 < z[0, -1] <= 3
+
+
+def test_each_source_of_knowledge_is_withheld_by_itself_and_from_a_whole_window():
+    torch.manual_seed(0)
+    kept = withhold(torch.ones(2000, 3, WIDTH), INPUTS)
+    assert torch.equal(kept[:, 0], kept[:, -1])
+    share = dict(zip(INPUTS, kept[:, -1].mean(0).tolist(), strict=True))
+    assert [share[name] for name in ("community rule level", "text score", "sign overall", "level")] == pytest.approx(
+        [0.5, 0.85, 0.85, 1], abs=0.04
+    )
+    text, sign = (kept[:, -1, INPUTS.index(name)] for name in ("text score", "sign overall"))
+    assert not torch.equal(text, sign)
 
 
 def test_focal_loss():
