@@ -7,7 +7,6 @@ from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, event
 from triage.synthetic.hospital import INVENTORY
 
-SOURCES = ("firewall", "WAF", "endpoint security", "medical device gateway", "DICOM audit", "cloud storage gateway")
 CASES = [
     (
         "port scan",
