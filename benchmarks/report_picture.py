@@ -8,9 +8,9 @@ from foundation.history import DAY
 from tests.browser import open_page
 from tests.support import Bench
 from triage.reports.html import render_report
+from triage.scenarios.hospital import DAYS, INVENTORY, START, hospital_stream
 from triage.store.incidents import Posted
 from triage.store.statistics import Period
-from triage.synthetic.hospital import DAYS, INVENTORY, START, hospital_stream
 
 _DAYS_SHOWN = 4
 

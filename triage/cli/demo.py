@@ -40,6 +40,8 @@ def demo(
     console: bool | None,
 ) -> None:
     """Print cards for a synthetic hospital or, given FILES, for your own alerts, and open the console on them."""
+    # Reading the alerts may close standard input.
+    on_terminal = Path("-") not in files and sys.stdin.isatty() and sys.stdout.isatty()
     config, scorer = offline_scorer(config_file)
     refuse_to_overwrite([report], [*files, *site_files(config_file, config)])
     with scratch_store() as store:
@@ -66,7 +68,7 @@ def demo(
             _say_how_it_went(carded, [raised.attack for raised in stream], numbers)
         if report:
             replayed.write_report(report, synthetic=not files)
-        if console or (console is None and sys.stdin.isatty() and sys.stdout.isatty()):
+        if console or (console is None and on_terminal):
             say("\nThe whole evidence is in the console:")
             serve_console(Parts(config, store, replayed.site, Secrets(), synthetic=not files), port=0)
         elif console is None:

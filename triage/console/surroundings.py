@@ -1,6 +1,6 @@
 """What lies around an incident: its host's and account's other alerts, and the same evidence on other hosts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from triage.store.unmasked_search import Query, UnmaskedSearch, host_records
 from wazuh_integration.alert import Host
 
 _NEARBY, _ROWS_BEFORE, _ROWS = 150, 10, 30
+_MOST_RELATIVES = 30
 _MOST_SOUGHT, _MOST_MATCHES, _SEARCH_S, _LONGEST_SOUGHT = 3, 100, 0.05, 300
 # A hash names a file better than its path does, and an address is the least telling.
 _SOUGHT = ("SHA256", "Command", "File", "URL", "To", "From")
@@ -54,6 +55,20 @@ def timeline(alerts: Sequence[Decision], centre: int) -> list[Repeat]:
     runs = [list(run) for _, run in groupby(alerts, lambda each: (each.habit, each.alert.host.key, each.incident))]
     middle = next((n for n, run in enumerate(runs) if any(each.seq == centre for each in run)), 0)
     return [Repeat(run[0].seq, len(run), run[-1].alert.time) for run in runs[max(middle - _ROWS_BEFORE, 0) :][:_ROWS]]
+
+
+def relatives(alerts: Sequence[Decision], own: Collection[int]) -> list[int]:
+    """Those of one host's alerts that may be about ancestors or descendants of `own`, going by the programs' names."""
+    found = []
+    for order, wanted, offered in ((reversed(alerts), "parent", "process"), (iter(alerts), "process", "parent")):
+        names, numbers = set[str](), list[int]()
+        for each in order:
+            facts = each.alert.facts
+            if each.seq in own or (getattr(facts, offered) in names and len(numbers) < _MOST_RELATIVES):
+                names |= {getattr(facts, wanted)} - {""}
+                numbers.append(each.seq)
+        found += numbers
+    return found
 
 
 def elsewhere(store: Store, wholes: Sequence[Decision]) -> Iterator[Sighting]:

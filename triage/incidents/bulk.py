@@ -36,11 +36,8 @@ def by_likeness(incidents: Iterable[Incident]) -> list[list[Incident]]:
 
 
 def _likeness(incident: Incident) -> frozenset[tuple[str, str]]:
-    """Its kinds of alert, and the Sigma rules that they match, so that an attack does not pass for its neighbours."""
-    kinds = {(step.pattern, "listed" if incident.listed else "") for step in incident.steps}
-    return frozenset(
-        kinds | {(step.pattern, each.rule_id) for step in incident.steps for each in step.findings if each.rule_id}
-    )
+    """Its kinds of alert. Where it called for a person, also their commands and objects, so none is cleared unseen."""
+    return frozenset((step.pattern, "" if incident.listed else step.activity or step.habit) for step in incident.steps)
 
 
 def answer_all(

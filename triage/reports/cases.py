@@ -2,30 +2,48 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
-
-from msgspec import Struct
 
 from triage.incidents.life_cycle import State, Status, status_of
 from triage.incidents.verdicts import active_verdicts, all_active_verdicts
 from triage.phrases import VERDICT_NAMES, minute
 from triage.privacy.summary import deciding_detail
 from triage.reasons import plain_reason
-from triage.records import Action, Incident
+from triage.records import Action, Incident, Step
 from triage.store import Store
 from triage.store.statistics import Counts
 from triage.summaries.headline import headline
 
 
-class Case(Struct, frozen=True, kw_only=True):
-    incident: Incident
+@dataclass(frozen=True, kw_only=True)
+class Case:
+    store: Store
+    id: int
+    listed: bool
     actions: list[Action]
     status: Status
     # The latest Threat verdict that has not been undone.
     threat: Action | None
     # When it first notified in the period. None if it was only listed, or only added to an older card.
     notified: float | None
+
+    @cached_property
+    def stored(self) -> Incident | None:
+        """A report on a month has thousands of cases, and only counts many of them, so it is read on demand."""
+        return self.store.incidents.get(self.id)
+
+    @property
+    def incident(self) -> Incident:
+        """Only for the cases that `cases_of` and `threats_since` return."""
+        assert self.stored
+        return self.stored
+
+    @cached_property
+    def step(self) -> Step:
+        return self.incident.primary_step
 
     @property
     def is_urgent(self) -> bool:
@@ -39,7 +57,7 @@ class Case(Struct, frozen=True, kw_only=True):
     @property
     def gravity(self) -> tuple[float, ...]:
         """Sorts the gravest first."""
-        step = self.incident.primary_step
+        step = self.step
         return self.tier, -self.incident.priority, -step.score, -step.shown.level, -self.incident.first
 
     @property
@@ -53,7 +71,7 @@ class Case(Struct, frozen=True, kw_only=True):
 
     def line(self, zone: ZoneInfo) -> str:
         when = minute(self.incident.first if self.notified is None else self.notified, zone)
-        step = self.incident.primary_step
+        step = self.step
         line = f"{'URGENT ' * self.is_urgent}{headline(self.incident)}, {when}. {plain_reason(step.reason)}"
         return f"{line} ({detail})" if (detail := deciding_detail(step.shown)) else line
 
@@ -70,7 +88,7 @@ class Exposure(NamedTuple):
 
 def cases_of(store: Store, counts: Counts, now: float) -> list[Case]:
     """The incidents that got alerts in the period, the gravest first."""
-    return _cases(store, counts.incidents(), now)
+    return _gravest_first(unread_cases(store, counts.incidents(), now))
 
 
 def threats_since(store: Store, since: float, now: float) -> list[Case]:
@@ -82,35 +100,38 @@ def threats_since(store: Store, since: float, now: float) -> list[Case]:
     ]
     return [
         case
-        for case in _cases(store, dict.fromkeys(numbers), now)
+        for case in _gravest_first(unread_cases(store, dict.fromkeys(numbers), now))
         if case.status.state is State.CONFIRMED
         or any(action and action.time >= since for action in (case.threat, case.status.cause))
     ]
 
 
-def _cases(store: Store, notified: dict[int, float | None], now: float) -> list[Case]:
+def unread_cases(store: Store, notified: dict[int, float | None], now: float) -> list[Case]:
+    """For counting. `notified` has the number of each incident, with the time at which it notified."""
     cases = []
-    for incident in filter(None, map(store.incidents.get, notified)):
-        actions = store.actions.about(incident.id)
+    for number, current_round, listed, opened in store.statistics.rounds_of(list(notified)):
+        actions = store.actions.about(number) if opened else []
         threats = [each for verdicts in active_verdicts(actions).values() for each in verdicts if each.kind == "threat"]
         cases.append(
             Case(
-                incident=incident,
+                store=store,
+                id=number,
+                listed=bool(listed),
                 actions=actions,
-                status=status_of(incident.round, actions, now),
+                status=status_of(current_round, actions, now),
                 threat=threats[-1] if threats else None,
-                notified=notified[incident.id],
+                notified=notified[number],
             )
         )
-    return _gravest_first(cases)
+    return cases
 
 
 def _gravest_first(cases: list[Case]) -> list[Case]:
     """Each pattern has its turn before any has a second, so that one noisy rule cannot push an intrusion off a list."""
     turns: Counter[str] = Counter()
     ranked = []
-    for case in sorted(cases, key=lambda case: case.gravity):
-        pattern = case.incident.primary_step.pattern
+    for case in sorted((case for case in cases if case.stored), key=lambda case: case.gravity):
+        pattern = case.step.pattern
         ranked.append(((case.tier, 0 if case.threat else turns[pattern]), case))
         turns[pattern] += 1
     return [case for _, case in sorted(ranked, key=lambda pair: pair[0])]

@@ -157,7 +157,7 @@ class Digest:
             ("Silenced for maintenance", silenced),
             ("Expiring", ending),
             ("No hit in 30 days", unused),
-            ("Blocked for covering a confirmed threat", blocked),
+            ("Blocked, as they would hide a confirmed threat", blocked),
         ):
             if names:
                 yield f"{label}: {some(names, most=10)}"

@@ -15,7 +15,7 @@ from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.summary import deciding_detail
 from triage.reasons import plain_reason
 from triage.records import VERDICTS
-from triage.reports.cases import cases_of, most_at_risk
+from triage.reports.cases import cases_of, most_at_risk, unread_cases
 from triage.reports.hidden import Hidden
 from triage.reports.miss_rate import miss_rate
 from triage.reports.periods import describe
@@ -24,7 +24,7 @@ from triage.reports.timeline import timeline
 from triage.store import Store
 from triage.store.marks import LAST_SEQ
 from triage.store.statistics import Counts, Period, RuleCount
-from triage.summaries.findings import ranked_steps, rule_credits
+from triage.summaries.findings import rule_credits
 from triage.summaries.headline import title
 from triage.summaries.text import inert
 
@@ -53,15 +53,17 @@ body > .report {{ padding: 0 1em; }}
 class _Figures:
     """What is compared between two periods."""
 
-    def __init__(self, store: Store, period: Period, now: float) -> None:
+    def __init__(self, store: Store, period: Period, now: float, only_counted: bool = False) -> None:
         self.counts = store.statistics.during(period)
         self.reasons = self.counts.reasons()
         self.alerts = sum(each.alerts for each in self.reasons)
         self.forwarded = sum(each.alerts for each in self.reasons if each.forwarded)
         self.suppressed = self.alerts - self.forwarded
-        self.cases = cases_of(store, self.counts, now)
+        self.cases = (
+            unread_cases(store, self.counts.incidents(), now) if only_counted else cases_of(store, self.counts, now)
+        )
         self.cards = [case for case in self.cases if case.notified is not None]
-        self.listed = [case for case in self.cases if case.incident.listed]
+        self.listed = [case for case in self.cases if case.listed]
         self.threats = [case for case in self.cases if case.threat]
         self.to_take = waits_for(TAKING, store, self.cards, now)
         self.to_verdict = waits_for(VERDICTS, store, self.cards, now)
@@ -86,7 +88,7 @@ def report_body(
     """Without a period, it covers all that the store holds."""
     period, now, zone = period or Period(), now or time.time(), config.zone
     figures = _Figures(store, period, now)
-    before = _Figures(store, period.before(), now) if period.is_bounded else None
+    before = _Figures(store, period.before(), now, only_counted=True) if period.is_bounded else None
     counts, hidden = figures.counts, Hidden(config, store, period)
     gravest = hidden.gravest(_MOST_HIDDEN)
     span, other_cards = counts.span(), [case for case in figures.cards if not case.threat]
@@ -108,7 +110,7 @@ def report_body(
         "reason": plain_reason,
         "detail": deciding_detail,
     }
-    environment.globals |= {"title": title, "ranked_steps": ranked_steps, "credits": rule_credits}
+    environment.globals |= {"title": title, "credits": rule_credits}
     return environment.get_template("report.html").render(
         synthetic=synthetic,
         period=describe(period, zone) if period.is_bounded else "",
@@ -128,7 +130,7 @@ def report_body(
         noise=list(_noise(config, store, counts)),
         waits=_WAITS,
         thresholds=_thresholds(store, counts),
-        kinds=Counter(case.incident.primary_step.shown.kind for case in figures.cards).most_common(),
+        kinds=Counter(case.step.shown.kind for case in figures.cards).most_common(),
         reasons=figures.reasons[:_MOST_REASONS],
     )
 

@@ -44,7 +44,7 @@ def waits_for(kinds: Collection[str], store: Store, cases: Iterable[Case], now: 
     """From the posting of each card to the first action of one of those kinds."""
     waits = []
     for case in cases:
-        posted = store.incidents.first_posted(case.incident.id)
+        posted = store.incidents.first_posted(case.id)
         answered = next((action.time for action in case.actions if action.kind in kinds), None)
         # A card that a Missed threat opened had its verdict before it was posted, and never waited.
         if posted is not None and case.notified is not None and (answered is None or answered >= posted):

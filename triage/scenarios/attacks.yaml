@@ -235,6 +235,7 @@
   platform: linux
   alerts:
     - {rule: "5402", with: {command: "/usr/bin/rclone sync /srv/backup mega:drop --transfers 16"}}
+    - {rule: "100311"}
 
 - name: A sensor sees a scanner
   technique: T1046

@@ -256,6 +256,17 @@ fortigate:
   rules:
     "81628": {level: 11, description: Fortigate attack detected., groups: [attack]}
 
+# An invented device, with a rule such as a site would write for it.
+storage_gateway:
+  groups: [cloud_storage]
+  alert:
+    location: /var/log/storage-gateway.log
+    decoder: {name: json}
+    data: {srcip: $inside}
+  rules:
+    "100311": {level: 8, description: "Storage gateway: sync to an unapproved account",
+               techniques: [T1567.002], tactics: [Exfiltration]}
+
 cloudtrail:
   groups: [amazon, aws, aws_cloudtrail]
   alert:

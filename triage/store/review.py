@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from triage.records import Priority
 from triage.store.database import Database
 
 _UNANSWERED = "FROM incident_index WHERE NOT finished AND NOT owned AND snoozed_until IS NULL AND verdict != 'threat'"
@@ -27,9 +28,15 @@ class Review:
         return int(self._db.value(f"SELECT count(*) {_UNANSWERED}"))
 
     def unanswered(self, most: int) -> list[int]:
-        """Those that called for a person come before those that were only listed, and then the newest."""
-        rows = self._db.run(f"SELECT id {_UNANSWERED} ORDER BY listed, priority DESC, id DESC LIMIT ?", most)
-        return [number for (number,) in rows.fetchall()]
+        """So many each of the urgent ones, the others that called for a person, and the listed. The newest first."""
+        urgent = f"priority >= {Priority.URGENT:d}"
+        return [
+            number
+            for kind in (f"NOT listed AND {urgent}", f"NOT listed AND NOT {urgent}", "listed")
+            for (number,) in self._db.run(
+                f"SELECT id {_UNANSWERED} AND {kind} ORDER BY id DESC LIMIT ?", most
+            ).fetchall()
+        ]
 
     def is_unanswered(self, incident: int) -> bool:
         return bool(self._db.value(f"SELECT 1 {_UNANSWERED} AND id = ?", incident))

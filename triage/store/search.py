@@ -9,8 +9,9 @@ from collections.abc import Iterator, Sequence
 
 from triage.store import Store
 from triage.store.marks import LAST_SEQ
+from triage.store.raw_words import RawWords, fragments_of
 
-# Whole alerts are compressed, so only this many of the latest are read.
+# Whole alerts are compressed, so only this many are read. The index of their words tells which.
 RAW_ALERTS = 50_000
 _MOST_ROWS = 5000
 _RULE = "rule IN (SELECT id FROM records WHERE key = '' AND instr(lower(body), ?{n}))"
@@ -35,13 +36,14 @@ def alerts_by_columns(store: Store, words: Sequence[str], suppressed_only: bool,
 
 
 def alerts_by_text(store: Store, words: Sequence[str]) -> Iterator[int]:
-    """The latest alerts that have the words anywhere in them, the newest first."""
-    fragments, last = [fragment.encode() for fragment in _fragments(words)], LAST_SEQ.read(store)
-    for seq in range(last, max(last - RAW_ALERTS, 0), -1):
-        if (line := store.alerts.raw_line(seq)) is None:
-            return
-        if all(fragment in line.lower() for fragment in fragments):
-            yield seq
+    """The whole alerts that have the words anywhere in them, the newest first."""
+    fragments, raw, unpacked = fragments_of(words), RawWords(store), 0
+    for first_seq, last_seq, may_match in raw.stretches(fragments, raw.first_raw_seq(), LAST_SEQ.read(store)):
+        for seq, line in raw.lines(first_seq, last_seq) if may_match else ():
+            if (unpacked := unpacked + 1) > RAW_ALERTS:
+                return
+            if line and all(map(line.lower().__contains__, fragments)):
+                yield seq
 
 
 def incidents_by_text(store: Store, words: Sequence[str], most: int) -> list[int]:

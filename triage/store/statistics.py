@@ -202,6 +202,12 @@ class Statistics:
     def during(self, period: Period) -> Counts:
         return Counts(self._db, self._alerts, period)
 
+    def rounds_of(self, incidents: list[int]) -> list[tuple[int, int, int, int]]:
+        """Each stored one's number and round, whether it is only listed, and whether anybody has acted on it."""
+        sql = """SELECT id, round, listed, EXISTS (SELECT 1 FROM actions WHERE incident = incident_index.id)
+                 FROM incident_index WHERE id IN (SELECT value FROM json_each(?))"""
+        return self._db.run(sql, str(incidents)).fetchall()
+
     def hidden_between(self, first_seq: int, last_seq: int, zone: tzinfo) -> dict[date, Counter[str]]:
         return _hidden_by_day(self._db, f"seq BETWEEN {first_seq:d} AND {last_seq:d}", zone)
 

@@ -20,6 +20,8 @@ from wazuh_integration.parser import decode_fields
 _BLOCK_BITS = 12
 _ALERTS_A_QUERY = 65_536
 _FAR_MS = 2**60
+# JSON and Wazuh write these as they are.
+_LITERAL = re.compile(rb"[a-z0-9 ._,:;()=+*$@|-]+")
 _BACKSLASHES = re.compile(r"\\+")
 
 
@@ -79,6 +81,7 @@ class UnmaskedSearch:
         self._store, self._query, self._raw = store, query, RawWords(store)
         self._words = [_as_typed(word) for word in query.words]
         self._fragments = fragments_of(self._words)
+        self._literals = sorted(_LITERAL.findall("\n".join(self._words).encode()), key=len, reverse=True)
         self._conditions, self._values = self._column_conditions()
 
     def newest(self, most: int, seconds: float = inf) -> Matches:
@@ -148,9 +151,9 @@ class UnmaskedSearch:
         for word in self._query.words:
             like = "%" + re.sub(r"[%_!]", r"!\g<0>", word) + "%"
             named = _listed(_numbers(self._store, "SELECT id FROM records WHERE body LIKE ? ESCAPE '!'", like))
-            text = "account || ' ' || source || ' ' || destination || ' ' || id || ' ' || facts"
-            conditions.append(f"({text} LIKE ? ESCAPE '!' OR +rule IN {named} OR +host IN {named})")
-            values.append(like)
+            text = "account || ' ' || source || ' ' || destination || ' ' || id"
+            conditions.append(f"({text} LIKE ? ESCAPE '!' OR instr(facts, ?) OR +rule IN {named} OR +host IN {named})")
+            values += like, word.lower().encode()
         return conditions, values
 
     def _rows(
@@ -173,7 +176,7 @@ class UnmaskedSearch:
         if not stretch.may_match or not (fitting := set(self._rows(stretch, -1))):
             return
         for seq, line in self._raw.lines(min(fitting), max(fitting)):
-            if line and seq in fitting and all(map(line.lower().__contains__, self._fragments)):
+            if line and seq in fitting and all(map(line.lower().__contains__, self._literals)):
                 text = _as_typed("\n".join(value for _, value in leaves(decode_fields(line))))
                 if all(word in text for word in self._words):
                     yield seq

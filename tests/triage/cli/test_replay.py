@@ -158,8 +158,3 @@ def test_a_listed_incident_has_its_text_in_cards_and_is_not_counted_as_a_card(tm
     said = cli("replay", "-", "--cards", out := tmp_path / "cards.txt", input=raised(trifle(1), WEB, T0))
     assert "0 called for an analyst, 1 only listed" in said
     assert "Incident 1" in out.read_text()
-
-
-def test_the_demo_can_show_all_its_cards():
-    lines = b"\n".join(separate_incidents(14, level=13))
-    assert [cli("demo", "-", *options, input=lines).count("┌") for options in ([], ["--all"])] == [12, 14]

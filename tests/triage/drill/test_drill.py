@@ -12,9 +12,10 @@ from tests.support import T0, WEB, Bench, cli, novel, pc
 from triage.drill import play, run_drill
 from triage.records import Outcome
 from triage.reports import drill as weekly
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 from triage.scenarios.library import Platform, Target, alerts_of, attacks
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.tuning.drill_cost import drill_costs
 from wazuh_integration.alert import Host
 from wazuh_integration.parser import parse
 
@@ -126,3 +127,15 @@ def test_a_drill_that_fails_is_reported(posting, slack, monkeypatch):
     job.wait()
     site.deliver()
     assert "The weekly drill failed" in text_of(slack.posts[0])
+
+
+def test_it_says_which_findings_a_rule_would_excuse_and_a_strong_one_only_if_it_is_named(bench, only):
+    only("The event log is disabled")
+    text = RuleText("draft", "suppress", {"rule_id": "61104"}, owner="o", reason="r", expires="2099-01-01")
+    broad, naming = (compile_rule(each) for each in (text, structs.replace(text, findings=("protection_off",))))
+    (result,) = run_drill(bench.config, bench.store, [broad])
+    assert (result.outcome, result.standing) == (Outcome.NOTIFY, ("protection_off",))
+    assert "protection_off" not in result.excused["draft"]
+    assert "still notify of: The event log is disabled" in drill_costs([broad], bench.config, bench.store)["draft"]
+    cost = drill_costs([naming], bench.config, bench.store)["draft"]
+    assert re.search("excuses these findings: .*protection_off.* Nobody would be notified of: The event log", cost)

@@ -4,14 +4,14 @@ from datetime import datetime
 
 from slack_bot.blocks import MAX_SIZE, message_payload
 from tests.slack_stand_in import buttons_of, text_of
-from tests.support import T0, WEB, Bench, cli, novel, pc, separate_incidents
-from tests.triage.reports.sites import DAY, HOUR, QUIET, chatter, words
+from tests.support import T0, WEB, Bench, cli, novel, pc
+from tests.triage.reports.sites import DAY, HOUR, QUIET, chatter, grave, words
 from triage.incidents.actions import Actor, Origin, act_on_alert
 from triage.reports.digest import Digest, last_due, post_digest_if_due
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store.draws import Draws
 from triage.store.silences import Silence, Silences
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 
 
 def digest_of(site, since=T0 - 1, now=T0 + HOUR):
@@ -85,7 +85,7 @@ def test_the_shadow_digest_lists_the_cards_and_does_not_call_them_noise(tmp_path
     harmless["rule"]["level"] = 3
     site.feed([chatter(), *(raised(harmless, pc(1), T0 + n) for n in range(9)), raised(attack, pc(2), T0 + 60)])
     cards, noise = words(digest_of(site)[:1]).split("Top noise")
-    assert "Cards that would have been posted\n• URGENT Incident 1: Data left the site on pc-2" in cards
+    assert "Cards that would have been posted\n• Incident 1: Data left the site on pc-2" in cards
     assert "01:01 CET" in cards
     assert "backup job" in noise
     assert "Data left" not in noise
@@ -93,18 +93,18 @@ def test_the_shadow_digest_lists_the_cards_and_does_not_call_them_noise(tmp_path
 
 def test_one_noisy_rule_does_not_push_another_card_off_the_list(tmp_path):
     site = Bench(tmp_path, shadow=True)
-    site.feed([raised(novel(1, 15), pc(n), T0 + n * DAY / 24) for n in range(30)] + [raised(novel(2), WEB, T0)])
+    site.feed([raised(novel(1, 15), pc(n), T0 + n * 40 * DAY) for n in range(6)] + [raised(grave(2), WEB, T0)])
     cards = words(digest_of(site)).partition("would have been posted\n")[2].splitlines()
-    assert ["event b" in line for line in cards[:3]] == [True, False, True]
+    assert ["job c" in line for line in cards[:3]] == [False, True, False]
 
 
 def test_threats_are_named_until_the_day_after_they_are_resolved(bench):
-    bench.feed(separate_incidents(2, level=13))
+    bench.feed([raised(grave(n), pc(n), T0) for n in range(2)])
     bench.judge(2, "threat")
     next_week = T0 + 7 * DAY, T0 + 8 * DAY
     threats = words(digest_of(bench, *next_week)).partition("Confirmed threats\n")[2]
     assert threats.startswith(
-        "• Incident 2: Unheard-of event b on pc-1, 1 alert. Threat, not resolved. Confirmed by u1"
+        "• Incident 2: Vendor job b is late on pc-1, 1 alert. Threat, not resolved. Confirmed by u1"
     )
     bench.judge(2, "resolve")
     assert "Threat, resolved" in words(digest_of(bench))

@@ -8,8 +8,8 @@ from foundation.errors import InputError
 from tests.support import T0, WEB, Bench, cli, novel, pc
 from tests.triage.reports.sites import DAY, HOUR, QUIET, chatter, words
 from triage.reports.hidden import hidden_message
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 
 
 @pytest.fixture

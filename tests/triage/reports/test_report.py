@@ -5,13 +5,13 @@ import pytest
 from matplotlib.image import imread
 
 from tests.browser import CHROMIUM, open_page
-from tests.support import T0, WEB, cli, novel, pc, separate_incidents, trifle
-from tests.triage.reports.sites import DAY, QUIET, chatter
+from tests.support import T0, WEB, cli, novel, pc, trifle
+from tests.triage.reports.sites import DAY, QUIET, chatter, grave
 from triage.incidents.actions import Actor, Origin, act_on_alert
 from triage.reports.html import render_report
 from triage.reports.periods import choose_period
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 
 
 def text_in(page, element):
@@ -25,7 +25,7 @@ def test_the_report_in_a_real_browser(posting, tmp_path):
     hostile = Agent("009", "<img src=x onerror=\"document.title='run'\">", "")
     site.feed([chatter(agent=pc(n % 9) if n else hostile, time=T0 + 600 * n) for n in range(300)])
     site.one(novel(1, 13), hostile, T0 + 180_000)
-    site.one(novel(2, 12), WEB, T0 + 180_000)
+    site.one(grave(2), WEB, T0 + 180_000)
     site.deliver()
     site.clock.now += 240
     site.judge(1, "threat")
@@ -43,12 +43,12 @@ def test_the_report_in_a_real_browser(posting, tmp_path):
 def test_a_period_is_compared_with_the_one_before(posting):
     site = posting(**QUIET)
     site.clock.now = T0 - DAY
-    site.feed([chatter(time=T0 - DAY + n) for n in range(7)] + separate_incidents(1, T0 - DAY, 13))
+    site.feed([chatter(time=T0 - DAY + n) for n in range(7)] + [raised(grave(0), pc(0), T0 - DAY)])
     site.deliver()
     site.clock.now = T0
     sudo = alerts.sudo("deploy", "/bin/sh")
     sudo["rule"]["level"] = 13
-    site.feed([chatter(), raised(sudo, WEB, T0), *separate_incidents(3, T0, 13, first=1)])
+    site.feed([chatter(), raised(sudo, WEB, T0), *(raised(grave(n), pc(n), T0) for n in (1, 2, 3))])
     site.one(trifle(4), pc(4))
     site.deliver()
     for incident, action in ((2, "take"), (3, "false_alarm"), (4, "take"), (2, "threat")):
@@ -69,14 +69,14 @@ def test_a_period_is_compared_with_the_one_before(posting):
     assert text_in(page, "to-take").startswith("Median 20 minutes. Of 4 posted cards, 1 still waiting")
     assert text_in(page, "to-verdict").startswith("Median 40 minutes. Of 4 posted cards, 2 still waiting")
     assert "Threat, not resolved" in text_in(page, "threats")
-    assert text_in(page, "hosts").endswith("Listed web-1 1 0 0 0 pc-2 0 1 0 0 pc-3 0 1 0 0 pc-4 0 0 0 1")
+    assert text_in(page, "hosts").endswith("Listed web-1 1 0 0 0 pc-2 0 0 1 0 pc-3 0 0 1 0 pc-4 0 0 0 1")
     assert text_in(page, "accounts").endswith("deploy 1 0 0 0")
     assert "0 of 1 reviewed sample" in text_in(page, "miss-rate")
     assert "The backup job ran web-1 The site rule quiet" in text_in(page, "hidden")
 
 
 def test_replay_reports_on_no_alerts_and_on_one(tmp_path):
-    for content, expected in ((b"", "No alerts in this period"), (raised(novel(1), WEB, T0), "Unheard-of event b")):
+    for content, expected in ((b"", "No alerts in this period"), (raised(grave(1), WEB, T0), "job b is late on web-1")):
         cli("replay", "-", "--report", tmp_path / "r.html", input=content)
         assert expected in (tmp_path / "r.html").read_text()
 

@@ -108,8 +108,10 @@ def show(number: int) -> str:
     nearby = surroundings.nearby(store, centre) if centre else []
     repeats = surroundings.timeline(nearby, steps[0].seq)
     own = {step.seq for step in incident.steps}
-    # The first alert of each step, and those on the timeline, stand for their repeats.
-    wholes = {each.seq: each for each in visit.whole([*own, *(repeat.seq for repeat in repeats)])}
+    relatives = surroundings.relatives(
+        [each for each in nearby if centre and each.alert.host.key == centre.alert.host.key], own
+    )
+    wholes = {each.seq: each for each in visit.whole([*own, *relatives, *(repeat.seq for repeat in repeats)])}
     on_host = [each for each in wholes.values() if centre and each.alert.host.key == centre.alert.host.key]
     story = sorted(chapter.outline.id for chapter in Related(store).story(incident)[:_MOST_RELATED])
     return render_template(

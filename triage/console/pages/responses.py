@@ -8,7 +8,8 @@ from werkzeug import Response
 from triage.console.visit import visit
 from triage.records import Incident
 from triage.responses.cards import agent_lines, history
-from triage.responses.sending import Plan, Responder
+from triage.responses.plans import Plan
+from triage.responses.sending import Responder
 from triage.responses.wording import account_of
 
 pages = Blueprint("responses", __name__)

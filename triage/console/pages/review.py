@@ -16,7 +16,7 @@ from triage.store.review import Review
 from triage.summaries.findings import ranked_steps
 
 pages = Blueprint("review", __name__)
-_MOST_INCIDENTS, _MOST_GROUPS, _MOST_STRONG, _MOST_KINDS = 2000, 120, 10, 3
+_MOST_OF_A_KIND, _MOST_GROUPS, _MOST_STRONG, _MOST_KINDS = 250, 100, 10, 2
 _FOR_ALL_DAYS = (7, 30, 90)
 
 
@@ -33,13 +33,13 @@ def review() -> str:
     store, review = visit.parts.store, Review(visit.parts.store)
     # It is read first, so that an answer covers nothing that arrives while the page is being drawn.
     seen_seq = LAST_SEQ.read(store)
-    incidents = list(filter(None, map(store.incidents.get, review.unanswered(_MOST_INCIDENTS))))
-    strong = [incident for incident in incidents if needs_own_answer(incident)]
-    groups = by_likeness(incident for incident in incidents if not needs_own_answer(incident))[:_MOST_GROUPS]
+    incidents = list(filter(None, map(store.incidents.get, review.unanswered(_MOST_OF_A_KIND))))
+    strong = {incident.id: incident for incident in incidents if needs_own_answer(incident)}
+    groups = by_likeness(incident for incident in incidents if incident.id not in strong)[:_MOST_GROUPS]
     kinds = list(map(_kinds, groups))
     return render_template(
         "review.html",
-        strong=list(map(line_of, strong[:_MOST_STRONG])),
+        strong=list(map(line_of, list(strong.values())[:_MOST_STRONG])),
         strong_count=len(strong),
         groups=list(zip(groups, (line_of(group[0]) for group in groups), kinds, strict=True)),
         most_kinds=_MOST_KINDS,
@@ -57,7 +57,7 @@ def answer() -> Response:
     numbers = [number_in(number) for group in request.form.getlist("group") for number in group.split()]
     if days:
         need_lead()
-    if days not in (0, *_FOR_ALL_DAYS) or len(numbers) > _MOST_INCIDENTS:
+    if days not in (0, *_FOR_ALL_DAYS) or len(numbers) > 3 * _MOST_OF_A_KIND:
         abort(400)
     if not numbers:
         raise Refusal("Nothing is selected. Go back, and tick the groups to answer.")

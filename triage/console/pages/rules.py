@@ -4,6 +4,7 @@ import logging
 import sqlite3
 from collections.abc import Mapping
 from typing import NamedTuple
+from urllib.parse import urlencode
 
 import msgspec
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -52,7 +53,7 @@ def _trial(rule: SiteRule, wait_s: float = 0.1) -> Trial:
         return test_on_history(rule, parts.site, parts.store).lines()
 
     tested = parts.back_tests.result(("history", key), back_test, wait_s, _FRESH_S)
-    return Trial(tested, tested and parts.back_tests.result(("drill", key), drill, wait_s, _FRESH_S))
+    return Trial(tested, parts.back_tests.result(("drill", key), drill, wait_s, _FRESH_S) if tested else None)
 
 
 def _approvals() -> Approvals:
@@ -106,7 +107,7 @@ def form(number: int) -> str:
 @pages.post("/incidents/<number:number>/rule")
 def propose(number: int) -> Response:
     draft, shown, edits = _draft(number, request.form)
-    again = url_for(".form", number=number, **(shown | edits._asdict()))
+    again = f"{request.path}?{urlencode(shown | edits._asdict())}"
     try:
         edited = _edited(draft, edits)
     except ValueError:

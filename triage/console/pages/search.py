@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from datetime import datetime
 from math import inf
+from urllib.parse import urlencode
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from werkzeug import Response
@@ -67,6 +68,6 @@ def search() -> str | Response | tuple[str, int]:
         problem="",
         found=visit.whole(matches.numbers),
         ran_out_of_time=matches.next_seq and len(matches.numbers) < _A_PAGE,
-        further=matches.next_seq and url_for(".search", before=matches.next_seq, **given),  # type: ignore[arg-type]
+        further=matches.next_seq and f"?{urlencode(given | {'before': str(matches.next_seq)})}",
         raw_days=visit.parts.config.retention.raw_days,
     )

@@ -1,6 +1,7 @@
 // Keyboard use, selecting in bulk, and reloading a page that is being worked out. Every page works without this file.
 "use strict";
 
+const VERDICTS = ["threat", "false_alarm", "expected"];
 const rows = [...document.querySelectorAll("[data-row]")];
 const groups = [...document.querySelectorAll("input[name=group]")];
 const all = document.querySelector("[data-all]");
@@ -29,7 +30,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "j" || event.key === "k") move(event.key === "j" ? 1 : -1);
   else if (event.key === "x") currentRow()?.querySelector("input[type=checkbox]")?.click();
   else if (!target || event.repeat) return;
-  else if (isField(target)) target.focus();
+  // A verdict hides later alerts, so one stray key must not give it. Enter does.
+  else if (isField(target) || VERDICTS.includes(target.value)) target.focus();
   else target.click();
   event.preventDefault();
 });
