@@ -7,7 +7,7 @@ import time
 from tests.desk import ON_CALL, OTHER
 from tests.receiver import ROUTING_KEY, Receiver
 from tests.slack_stand_in import ANALYST, LEAD, text_of
-from tests.support import WEB, cli, novel, until
+from tests.support import WEB, cli, trifle, until
 from triage.synthetic import alerts
 from triage.synthetic.alerts import Agent, raised
 
@@ -72,7 +72,7 @@ def test_an_intrusion_over_two_hosts_from_the_first_card_to_the_report(service, 
         slack.click(second, "Take")
         card_with(slack, 2, "Taken by analyst")
         handover = answer_to(slack.whispers, slack.command, "handover", OTHER)
-        assert "1 new (1 urgent), 1 taken" in text_of(handover) and "owner analyst" in text_of(handover)
+        assert "1 new, 1 taken" in text_of(handover) and "owner analyst" in text_of(handover)
         details = answer_to(slack.whispers, slack.click, handover, "Details", OTHER, nth=1)
         slack.click(details, "Take", OTHER)
         until(lambda: any(post["text"] == f"<@{ANALYST}> other took over incident 2" for post in slack.posts))
@@ -104,7 +104,7 @@ def test_an_intrusion_over_two_hosts_from_the_first_card_to_the_report(service, 
 
 def test_a_missed_threat_opens_a_card_on_a_quiet_feed_and_slow_work_delays_no_acknowledgement(service, slack):
     running = service({"rules.yaml": HIDING}, rules="rules.yaml").start()
-    running.hook(raised(novel(1), WEB, time.time()))
+    running.hook(raised(trifle(1), WEB, time.time()))
     until(running.decided)
     found, store = answer_to(slack.whispers, slack.command, "search suppressed web-1"), running.store
     with store.transaction():
