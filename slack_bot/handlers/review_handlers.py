@@ -7,6 +7,7 @@ from triage.incidents.actions import Origin, Refusal, act_on_alert
 from triage.messages import Button, Item, Message, Request
 from triage.store import Store
 from triage.summaries.buttons import sample_buttons
+from triage.tuning.routines import reject_routine
 
 _KINDS = {"missed": "threat", "harmless": "false_alarm", "unreview": "undo"}
 _SAVED = {
@@ -36,8 +37,5 @@ class ReviewHandlers:
 
     def _reject_routine(self, request: Request) -> Message:
         number = numbers_in(request)[0]
-        with self._store.transaction():
-            if not self._store.tuning.set_rejected(number, True):
-                raise Refusal("There is no such routine.")
-            self._store.audit.record(str(actor_of(request)), "routine rejected", time.time(), routine=number)
+        reject_routine(self._store, number, str(actor_of(request)), time.time())
         return Message(f"It no longer counts as routine. To take this back: wazuh-triage routine accept {number}")

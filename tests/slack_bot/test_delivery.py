@@ -2,7 +2,7 @@ import pytest
 
 from tests.desk import serious, serious_incidents
 from tests.slack_stand_in import CHANNEL, ODD_ANSWERS, reached, text_of
-from tests.support import T0, WEB, novel, pc, scorer, separate_incidents, trifle
+from tests.support import T0, WEB, novel, pc, scorer, trifle
 from triage.engine.pipeline import batches
 from triage.messages import Message
 from triage.records import Priority
@@ -53,7 +53,7 @@ def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, s
     assert sum("thread_ts" not in post for post in slack.posts) == 6
     assert reached(slack) == set(range(1, 62))
 
-    site.feed(separate_incidents(1, level=13, first=70))
+    site.feed([raised(novel(70), pc(70), T0)])
     site.one(novel(71, 13), pc(30), T0 + 5)
     site.deliver()
     assert len(slack.cards) == 7
@@ -158,7 +158,7 @@ def test_a_deleted_card_is_posted_anew(posting, slack):
 
 def test_a_days_backlog_is_a_summary_then_incidents_by_urgency_marked_late(posting, slack):
     site = posting()
-    site.feed([*serious_incidents(12), *separate_incidents(1, level=13, first=20)])
+    site.feed([*serious_incidents(12), *[raised(novel(20), pc(20), T0)]])
     site.clock.now += 86400
     site.deliver()
     assert "13 incidents waited" in slack.posts[0]["text"]

@@ -7,7 +7,7 @@ import pytest
 from slack_bot.cards import Cards
 from tests.desk import serious, serious_incidents
 from tests.slack_stand_in import CHANNEL, reached, text_of
-from tests.support import T0, pc, separate_incidents
+from tests.support import T0, novel, pc
 from triage.messages import Item, Message
 from triage.records import Priority
 from triage.store.incidents import Posted
@@ -31,7 +31,7 @@ def fill_the_disk(site, full=True):
 def test_a_card_that_is_always_refused_holds_up_no_other_and_a_substitute_calls_for_it(posting, slack, failure):
     site = posting(slack={"on_call": ["SDUTY"]})
     refuse_text(slack, "pc-0", failure)
-    site.feed([*separate_incidents(1, level=13), *serious_incidents(3, first=1)])
+    site.feed([*[raised(novel(0), pc(0), T0)], *serious_incidents(3, first=1)])
     site.deliver(12)
     assert {2, 3, 4} <= reached(slack)
     site.deliver()
@@ -40,7 +40,7 @@ def test_a_card_that_is_always_refused_holds_up_no_other_and_a_substitute_calls_
     assert not site.delivery.problems
 
     slack.refuse = lambda *_: None
-    site.feed(separate_incidents(1, T0 + 5, level=13))
+    site.feed([raised(novel(0), pc(0), T0 + 5)])
     site.deliver()
     assert "pc-0" in text_of(slack.messages[substitute["ts"]])
 
@@ -66,7 +66,7 @@ def test_one_refused_line_does_not_take_its_roll_up_with_it(posting, slack):
 def test_after_an_outage_the_urgent_card_is_not_left_behind(posting, slack):
     site = posting()
     slack.always["chat.postMessage"] = 503
-    site.feed([*serious_incidents(8), *separate_incidents(1, level=13, first=20)])
+    site.feed([*serious_incidents(8), *[raised(novel(20), pc(20), T0)]])
     site.deliver(200)
     assert SLACK_FAILING_SINCE.read(site.store) == pytest.approx(T0)
     slack.always.clear()

@@ -44,6 +44,7 @@ _NEVER_CHURNS = 99
 # The daily share of new values at which a field churns. The less is known of a field, the less it may say.
 _MOSTLY, _OFTEN, _SOMETIMES = 0.5, 0.25, 0.1
 _MOST_OTHER_FIELDS, _MOST_LEAVES, _MOST_TARGETS = 16, 64, 16
+_MOST_NAMES, _LETTERS = 512, str.maketrans("0123456789abcdef", "ghijklmnopqrstuv")
 _SENDS_TO = "sends to"
 _IN_FOLDERS = (ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.PROCESS)
 # A line with more `key=value` pairs is a record, which its fields describe better than its text.
@@ -219,6 +220,17 @@ def _with_own_names(command: str, *names: str) -> str:
     return command
 
 
+def _parameter_lines(alert: Alert, others: int) -> str:
+    """Of a record with more fields than are compared, it is at least compared which fields it has."""
+    event = alert.event
+    lines = f"{event.parameters}\nwarning {event.warning}" if event.warning else event.parameters
+    if others < _MOST_OTHER_FIELDS:
+        return lines
+    names = sorted({path for path, _ in islice(leaves(alert.fields["data"]), _MOST_NAMES)})
+    # In letters, since a number would pass for a serial one and be ignored.
+    return f"fields={short_hash(*names).translate(_LETTERS)}\n{lines}"
+
+
 def _targets(alert: Alert) -> list[Argument]:
     places = outside_destinations(alert)[:_MOST_TARGETS]
     sent = [Argument(Part.TARGET, _SENDS_TO, (place,)) for place in places]
@@ -271,7 +283,7 @@ class Describer:
             command=command_forms(command) if command else (),
             decoded_command=command_forms(readable) if readable != command else (),
             arguments=(*arguments_of(readable), *_targets(alert)) if command else (),
-            parameters=f"{event.parameters}\nwarning {event.warning}" if event.warning else event.parameters,
+            parameters=_parameter_lines(alert, len(others)),
             parent=program_form(event.parent) if event.parent else "",
             member=event.member.lower(),
             signs=signs.hex() + facts.extension,

@@ -85,7 +85,7 @@ def test_only_the_rule_that_covers_a_threats_raw_field_is_blocked(bench):
 
 
 def test_alerts_that_the_state_holds_are_decided_again_and_only_they_are_covered(bench, tmp_path):
-    bench.feed(lines := separate_incidents(3, level=13))
+    bench.feed(lines := separate_incidents(3))
     outputs = tmp_path / "cards.txt", tmp_path / "report.html"
     said, decisions = from_state(bench.config_file, lines[1:2], "--cards", outputs[0], "--report", outputs[1])
     assert "1 forwarded in 1 incident, 0 suppressed, 0 rejected, 0 duplicates" in said
@@ -115,12 +115,12 @@ def test_a_state_of_the_first_format_is_not_migrated(tmp_path):
     with closing(sqlite3.connect(state / FILE)) as old:
         old.executescript(f"PRAGMA journal_mode = WAL; {MIGRATIONS[1].read_text()}; PRAGMA user_version = 1")
     before = files_in(state)
-    assert from_state(write_config(tmp_path), separate_incidents(1, level=13))[1][0]["notified"]
+    assert from_state(write_config(tmp_path), separate_incidents(1))[1][0]["notified"]
     assert files_in(state) == before
 
 
 def test_the_large_tables_are_left_behind(bench):
-    bench.feed(separate_incidents(3, level=13))
+    bench.feed(separate_incidents(3))
     with private_copy(bench.config.state) as copy:
         for table in ("alerts", "raws", "outbox"):
             assert [bool(store.value(f"SELECT count(*) FROM {table}")) for store in (bench.store, copy)] == [
