@@ -62,7 +62,7 @@ class Recordings:
     @cache
     def read(cls, data: Path, fold: int) -> "Recordings":
         labs = [
-            _recording(alerts, [alert["sample"]["label"] for alert in alerts])
+            _recording(alerts, list(map(_lab_label, alerts)))
             for name, alerts in _by_file(data / "recordings" / _RECORDINGS).items()
             if fold_of(name) == fold
         ]
@@ -143,6 +143,12 @@ def _process(alert: Body) -> tuple[str, str, str]:
         _detail(alert, "image", "newProcessName", "sourceImage", "processName"),
         _detail(alert, "parentImage", "parentProcessName"),
     )
+
+
+def _lab_label(alert: Body) -> str:
+    """The recordings were labelled by their programs, so disabling the event log's service passed as harmless."""
+    disabled = (_detail(alert, "param3"), _detail(alert, "param4")) == ("disabled", "EventLog")
+    return THREAT if disabled else alert["sample"]["label"]
 
 
 def _attack_label(file: str, alert: Body) -> str:
