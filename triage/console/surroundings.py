@@ -77,7 +77,7 @@ def elsewhere(store: Store, wholes: Sequence[Decision]) -> Iterator[Sighting]:
     for whole in wholes:
         facts = {fact.label: fact for fact in evidence.facts(whole.alert)}
         for fact in (facts[label] for label in _SOUGHT if label in facts):
-            sought.setdefault(fact.value, (fact, whole.alert.host))
+            sought.setdefault(fact.label, (fact, whole.alert.host))
     for fact, host in list(sought.values())[:_MOST_SOUGHT]:
         own = host_records(store, key=host.key)
         query = Query(words=(fact.value[:_LONGEST_SOUGHT],), other_than_hosts=own)

@@ -217,7 +217,7 @@ def test_a_response_is_sent_once_and_only_after_its_confirmation(tmp_path, slack
     monkeypatch.setenv("WAZUH_API_PASSWORD", PASSWORD)
     with WazuhApi() as api:
         api.add(WEB)
-        api.add(PACS)
+        api.add(PACS, groups=["imaging"])
         site = Responding(tmp_path, slack, api)
         ordinary, core = site.opened(), site.opened(alerts.ssh_brute_force("203.0.113.10"), PACS)
         analyst = Client(site)
@@ -234,3 +234,4 @@ def test_a_response_is_sent_once_and_only_after_its_confirmation(tmp_path, slack
             analyst.http.post(offers[ordinary], data=form)
         assert [agent for agent, _ in api.passed_on] == ["001"]
         assert "sent" in analyst.read(f"/incidents/{ordinary}", "responses")
+        assert "imaging" in analyst.read("/host?key=007/pacs-1", "agent")

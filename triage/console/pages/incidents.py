@@ -23,12 +23,12 @@ from triage.store.queue import Queue
 from triage.store.review import Review
 from triage.summaries.dashboard import incident_link
 from triage.summaries.findings import next_step, ranked_steps, rule_credits
-from triage.summaries.headline import title
+from triage.summaries.headline import different_steps, title
 from triage.summaries.related import Related
 
 log = logging.getLogger(__name__)
 pages = Blueprint("incidents", __name__)
-_A_PAGE, _MOST_STEPS, _MOST_RELATED, _LONGEST_NOTE, _SNOOZE_HOURS = 50, 12, 8, 500, 4
+_A_PAGE, _MOST_STEPS, _MOST_RELATED, _LONGEST_NOTE, _SNOOZE_HOURS = 50, 10, 8, 500, 4
 _DONE = {
     **{kind: f"Saved as {name}." for kind, name in VERDICT_NAMES.items()},
     "undo": "Your verdict is withdrawn.",
@@ -103,7 +103,9 @@ def why(seq: int) -> tuple[str, ...]:
 @pages.get("/incidents/<number:number>")
 def show(number: int) -> str:
     config, store, incident = visit.parts.config, visit.parts.store, stored_incident(number)
-    steps, actions = ranked_steps(incident)[:_MOST_STEPS], store.actions.about(number)
+    # Each thing that was done has its turn first, so that repeats of one do not push the others off the page.
+    steps = list({step.seq: step for step in (*different_steps(incident), *ranked_steps(incident))}.values())
+    steps, actions = steps[:_MOST_STEPS], store.actions.about(number)
     centre = store.alerts.get(steps[0].seq)
     nearby = surroundings.nearby(store, centre) if centre else []
     repeats = surroundings.timeline(nearby, steps[0].seq)
