@@ -110,8 +110,8 @@ def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
     history = [raised(trifle(1), WEB, time.time() - day * 86400) for day in range(12, 0, -1)]
     manager.put("logs/alerts/2026/Mar/ossec-alerts-01.json.gz", gzip.compress(b"\n".join(history)))
     before = manager.snapshot()
-    said = manager.install("--dicom", "--console-address", "localhost")
-    assert load_config(manager.etc / "config.yaml").console.address == "localhost"
+    said = manager.install("--dicom", "--console-address", "127.0.0.1")
+    assert load_config(manager.etc / "config.yaml").console.address == "127.0.0.1"
     assert "--sigma" in said
     assert "Expect about 0 cards a day" in said
     assert "on web-1 alone" in said
@@ -148,7 +148,7 @@ def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
             ["integrations/custom-triage", alert, "", ""], cwd=manager.wazuh, env={}, check=True, **as_user("wazuh")
         )
     alert.unlink()
-    assert "Incident 1" in text_of(until(lambda: slack.cards)[0])
+    assert "www-data" in text_of(until(lambda: slack.cards)[0])
     path_of_sudo_on_rhel = {"PATH": f"{manager.prefix}/usr/bin:/sbin:/bin:/usr/sbin:/usr/bin"}
     assert "ok      write-back" in manager.run("wazuh-triage", "doctor", env=os.environ | path_of_sudo_on_rhel)
     assert running.stop() == 0
@@ -237,4 +237,4 @@ def test_a_git_url_installs_all_that_the_demo_needs(tmp_path):
     )
     said = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path / "site", text=True)
     assert said.startswith(str(tmp_path / "site"))
-    assert "9 of 9" in said
+    assert "10 of 10" in said
