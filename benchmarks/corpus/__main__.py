@@ -12,7 +12,7 @@ from benchmarks.corpus.site import FOLDS, Site
 from benchmarks.corpus.windows import windows_site
 from benchmarks.tables import arguments
 
-_COUNTS = {"windows": 9, "linux": 4, "services": 6, "office": 2, "change": 6}
+_COUNTS = {"windows": 9, "linux": 4, "services": 6, "office": 2, "change": 8}
 # Each site by name, with the one fold of recordings, commands and templates that it draws on.
 SITES = {f"{kind}-{number}": number % FOLDS for kind, count in _COUNTS.items() for number in range(count)}
 

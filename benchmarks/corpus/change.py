@@ -1,14 +1,12 @@
-"""Harmless change: staff, hosts, addresses, folders, versions and temporary names come and go at every site.
-
-Beside it stand the attacks that differ from it in one respect only, such as a new account where there never are any.
-"""
+"""Harmless change: staff, hosts, addresses, folders, versions and temporary names come and go at every site."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from benchmarks.corpus.office import escaped
-from benchmarks.corpus.site import DAY, HOUR, Move, Site
-from benchmarks.corpus.vendors import Origin, Vendor
+from benchmarks.corpus.quiet import file_event, quiet_sources
+from benchmarks.corpus.site import DAY, HOUR, Site
+from benchmarks.corpus.vendors import Vendor
 from triage.scenarios import alerts
 from triage.scenarios.alerts import Agent, Body, event, windows
 
@@ -22,16 +20,17 @@ class _Desk:
 
 
 def change_site(site: Site) -> None:
-    desks = [_desk(site) for _ in range(site.rng.randint(15, 70))]
+    desks = [_desk(site) for _ in range(site.rng.randint(12, 40))]
     for _ in range(2):
         _network_logons(site, desks)
         _share(site, desks)
-        _service_logons(site, desks)
     for _ in range(4):
         _fleet_chore(site, desks)
         _passing_names(site)
     _versions(site, desks)
-    _exposed_server(site)
+    quiet_sources(site, 45)
+    for _ in range(4):
+        _exposed_server(site)
 
 
 def _desk(site: Site) -> _Desk:
@@ -64,16 +63,6 @@ def _share(site: Site, desks: list[_Desk]) -> None:
     root, mark = rng.choice([("d:\\shares", "\\"), ("e:\\data\\departments", "\\"), ("/srv/share", "/")])
     folders, names_user = [site.word() for _ in range(rng.randint(2, 8))], site.chance(0.6)
 
-    def change(kind: str, path: str, user: str) -> Body:
-        body = alerts.file_changed(path)
-        if kind == "added":
-            body |= event(554, 5, "File added to the system.", "ossec syscheck syscheck_entry_added syscheck_file")
-        elif kind == "deleted":
-            groups, tags = "ossec syscheck syscheck_entry_deleted syscheck_file", ["Defense Evasion", "Impact"]
-            body |= event(553, 7, "File deleted.", groups, tags, ["T1070.004", "T1485"])
-        audit = {"audit": {"user": {"name": user}}} if names_user else {}
-        return body | {"syscheck": {"path": path, "event": kind} | audit}
-
     for time in site.moments(rng.uniform(4, 20)):
         desk = site.favourite([each for each in desks if each.first_day * DAY <= time] or desks)
         if site.chance(0.03):
@@ -81,18 +70,9 @@ def _share(site: Site, desks: list[_Desk]) -> None:
         folder, document = mark.join((root, rng.choice(folders), "")), site.text("office_documents")
         lock, scratch = f"~${document}", site.fill("<hex>.tmp")
         steps = [("added", lock), ("added", scratch), ("deleted", scratch), ("modified", document), ("deleted", lock)]
-        site.add_all(time, server, [change(kind, folder + name, desk.user) for kind, name in steps], 10)
-
-
-def _service_logons(site: Site, desks: list[_Desk]) -> None:
-    """Only the same few programs log on to a database. A person's desk doing so with another account is an attack."""
-    rng, vendor = site.rng, Vendor(site)
-    clients = [(f"svc_{site.word()}", Origin(site.address("10.20.0"))) for _ in range(rng.randint(1, 4))]
-    for time in site.moments(rng.uniform(8, 40)):
-        site.add(time, vendor.host, vendor.sign_in(*site.favourite(clients), True))
-    for user in rng.sample(["sa", "root", "admin", site.person()], 2):
-        body = vendor.sign_in(user, Origin(rng.choice(desks).address), True)
-        site.attack("service logon", [Move(vendor.host, body)], history_days=7)
+        site.add_all(
+            time, server, [file_event(kind, folder + name, desk.user * names_user) for kind, name in steps], 10
+        )
 
 
 def _fleet_chore(site: Site, desks: list[_Desk]) -> None:
@@ -169,17 +149,30 @@ def _versions(site: Site, desks: list[_Desk]) -> None:
 
 
 def _exposed_server(site: Site) -> None:
-    """Strangers try a few common accounts on whatever faces the Internet, all day and without success."""
-    rng, host = site.rng, site.host("sftp")
+    """Strangers try a few common accounts or addresses on whatever faces the Internet, all day and without success."""
+    rng, host = site.rng, site.host("edge")
     tags = ["Credential Access", "Lateral Movement"], ["T1110.001", "T1021.004"]
-    text, groups = "sshd: Attempt to login using a non-existent user", "syslog sshd authentication_failed invalid_login"
+    groups = "syslog sshd authentication_failed"
+
+    def guess(source: str) -> Body:
+        user = rng.choice(["root", "root", "admin", "test", "oracle", "ubuntu", site.word()])
+        if user == "root":
+            return event(5760, 5, "sshd: authentication failed.", groups, *tags, srcip=source, dstuser=user)
+        text = "sshd: Attempt to login using a non-existent user"
+        return event(5710, 5, text, f"{groups} invalid_login", *tags, srcip=source, srcuser=user)
+
+    def probe(source: str) -> Body:
+        return alerts.web_error(source, site.text("hostile_requests" if site.chance(0.3) else "missing_pages"))
+
+    attempt, visitors, most = rng.choice([guess, probe]), rng.choice([1, 3, 12]), rng.choice([2, 5, 10])
     for day in range(site.days):
-        for _ in site.times(12):
-            source = site.address()
-            users = rng.choices(["admin", "test", "oracle", "ubuntu", site.word()], k=rng.choice([1, 1, 2, 4, 7]))
-            attempts = [event(5710, 5, text, groups, *tags, srcip=source, srcuser=user) for user in users]
-            site.add_all(day * DAY + rng.uniform(0, 24) * HOUR, host, attempts, 6)
-    for _ in range(3):
+        for _ in site.times(visitors):
+            source, time = site.address(), day * DAY + rng.uniform(0, 24) * HOUR
+            attempts = [attempt(source) for _ in range(rng.randint(1, most))]
+            if attempt is guess and len(attempts) >= 8:
+                attempts.append(alerts.ssh_brute_force(source))
+            site.add_all(time, host, attempts, 6)
+    for _ in range(3 * (attempt is guess)):
         partner, source = site.word(), site.address()
         for time in site.moments(2):
             site.add(time, host, alerts.ssh_logon(partner, source))

@@ -181,7 +181,7 @@ def _ssh(site: Site, hosts: list[Agent], admins: dict[str, str]) -> None:
             site.add_all(time, site.favourite(usual), typos + logon, 5)
     for time in site.moments(6):
         site.add_all(time, hosts[0], [failure("root", site.address())] * site.rng.randint(1, 3))
-    for host in site.rng.choices([hosts[0], *hosts[:6]], k=8):
+    for host in site.rng.choices(hosts[1:7], k=8):
         source, user = site.address(site.rng.choice(["", "", "10.22"])), site.rng.choice(["root", *admins])
         attempts = [failure(user, source) for _ in range(site.rng.randint(15, 45))]
         if site.chance(0.5):
@@ -198,9 +198,9 @@ def _web(site: Site, host: Agent) -> None:
         site.add(time, host, alerts.web_error(site.address(site.rng.choice(["", "10.21"])), site.text("missing_pages")))
     for _ in range(5):
         source = site.address()
-        requests = [alerts.web_error(source, site.text("hostile_requests")) for _ in range(site.rng.randint(1, 6))]
-        if site.chance(0.5):
-            text, tags = "A web attack returned code 200 (success).", (["Initial Access"], ["T1190"])
-            url = site.text("hostile_requests")
-            requests.append(event(31106, 6, text, "web accesslog attack", *tags, srcip=source, id="200", url=url))
-        site.attack("web exploit", [Move(host, body) for body in requests], 5)
+        # A probe that finds nothing is what every server on the Internet gets.
+        probes = [alerts.web_error(source, site.text("hostile_requests")) for _ in range(site.rng.randint(0, 5))]
+        text, tags = "A web attack returned code 200 (success).", (["Initial Access"], ["T1190"])
+        url = site.text("hostile_requests")
+        served = event(31106, 6, text, "web accesslog attack", *tags, srcip=source, id="200", url=url)
+        site.attack("web exploit", [*(Move(host, body, UNKNOWN) for body in probes), Move(host, served)], 5)

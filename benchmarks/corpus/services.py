@@ -91,7 +91,7 @@ class _People:
             origin, name = self._stranger(), site.text("administrative_operations")
             site.attack("stolen key", [Move(host, vendor.operation(user, origin, name, site.word()))], history_days=7)
         for _ in range(3):
-            origin = self.rng.choice([self.office, self._home(), self._stranger()])
+            origin = self._stranger()
             site.attack("unknown actor", self._privileged(site.person(), origin), history_days=3)
         for user in self.rng.sample(self.staff[:12], 3):
             body = vendor.operation(user, self.office, site.text("destructive_operations"), site.word())
@@ -166,9 +166,9 @@ def _application(site: Site, servers: list[Agent]) -> None:
         site.add(time, host, alert(newcomer, values[0]))
     if site.chance(0.4):
         site.add(site.moment(rng.randrange(site.days)), host, alert(users[0], site.word()))
-    for _ in range(rng.randint(1, 2)):
-        origin = desk and Origin(site.address(rng.choice(["", "10.22"])))
-        site.attack("stable field", [Move(host, alert(site.person(), site.word(), origin))], history_days=8)
+    if desk:
+        body = alert(site.person(), site.word(), Origin(site.address()))
+        site.attack("stranger from outside", [Move(host, body)], history_days=8)
 
 
 def _new_rules(site: Site, servers: list[Agent]) -> None:

@@ -14,11 +14,11 @@ from model.meaning import MEANING
 from model.rhythm import HOST, RHYTHM
 
 _RESTYLED_SHARE, _TRANSPLANTED_SHARE = 0.3, 0.15
-# Each source of knowledge, with the share of windows from which it is withheld.
+# Each source of knowledge, with the share of windows from which it is withheld, and whether that may be any alert's.
 _WITHHELD = (
-    (("community rule level", "community rules"), 0.5),
-    (("text score",), 0.15),
-    ((*LOOKS, "command grade", "command signs", "own rule level", "own rules"), 0.15),
+    (("community rule level", "community rules"), 0.5, True),
+    (("text score",), 0.15, False),
+    ((*LOOKS, "command grade", "command signs", "own rule level", "own rules"), 0.15, False),
 )
 
 
@@ -76,10 +76,15 @@ def withhold(windows: Tensor, features: tuple[str, ...]) -> Tensor:
 
     Many sites load no community rules, and our own rules know the attacks of training better than any others.
     """
+    if "program place" not in features:
+        return windows
+    # Without its signs, an alert that names no program would be any new value, and most of those are harmless.
+    has_program = windows[:, -1, [features.index("has command"), features.index("program place")]].amax(1) > 0
     kept = torch.ones(len(windows), 1, len(features), device=windows.device)
-    for names, share in _WITHHELD:
+    for names, share, of_any_alert in _WITHHELD:
         columns = torch.tensor([name in names for name in features], device=windows.device)
-        kept *= ~(columns & (torch.rand(len(windows), 1, 1, device=windows.device) < share))
+        chosen = (has_program | of_any_alert) & (torch.rand(len(windows), device=windows.device) < share)
+        kept *= ~(columns & chosen[:, None, None])
     return windows * kept
 
 

@@ -88,7 +88,8 @@ def test_a_site_is_readable_in_order_and_mostly_harmless(built, kind):
     assert all(alert.id == row["id"] for alert, row in alerts)
     assert [alert.time for alert, _ in alerts] == sorted(alert.time for alert, _ in alerts)
     assert all(bool(row["step"]) == (row["label"] == "threat") for _, row in pairs)
-    assert 0 < sum(row["label"] == "threat" for _, row in pairs) < len(pairs) / 8
+    threats = sum(row["label"] == "threat" for _, row in pairs)
+    assert threats == 0 if kind == "change" else 0 < threats < len(pairs) / 8
 
 
 def test_the_label_is_no_copy_of_the_signs(built):
