@@ -103,3 +103,8 @@ def other_forms(value: str) -> Forms:
 def shape_of(forms: Forms) -> str:
     """Of `other_forms`, the whole value without its numbers."""
     return without_numbers(forms[-1]) if forms else ""
+
+
+def is_generated(name: str) -> bool:
+    """Whether the last part of a name holds an id or a serial number, so that a program made it up."""
+    return "#" in plain(name[-_LONGEST:]).rpartition("/")[2]

@@ -116,6 +116,9 @@ class Grouping:
         own = None if everyday else self._own(evidence)
         if own and own.listed and own.id not in self.feedback.closed:
             return self.join(own, evidence)
+        # What may grow into a burst stays with the alerts before it.
+        if evidence.baseline.surge and (before := self._before_burst(evidence)) and before.listed:
+            return self.join(before, evidence)
         # A logon that succeeds belongs with the failures from its source.
         if evidence.enriched.alert.event.logon and (guesses := self._failures_of_source(evidence)):
             return self.join(guesses, evidence)

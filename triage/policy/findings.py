@@ -20,7 +20,7 @@ from triage.baseline.details import Role
 from triage.baseline.matches import CRITICAL, HIGH
 from triage.baseline.values import ROUTINE_DAYS, Novelty
 from triage.policy.evidence import Evidence
-from triage.policy.surprises import WHOLLY_NEW, is_hostile, is_serious_and_new, surprises_in
+from triage.policy.surprises import IN_VAIN, WHOLLY_NEW, is_hostile, is_serious_and_new, surprises_in
 from triage.reasons import Reason
 from triage.records import Finding, Kind, Reach, Strength
 from wazuh_integration.alert import Alert
@@ -41,6 +41,10 @@ _OWN_KINDS = {
 }
 _SIGN_OVERALL, _COMMAND_GRADE = POSITION["sign overall"], POSITION["command grade"]
 _SENSITIVE = POSITION["sensitive"]
+_OF_PROBES = (
+    *(Reason.HIGH_SCORE, Reason.BURST, Reason.UNANSWERED),
+    *(Reason.SENSITIVE_OBJECT, Reason.ATTACK_SIGN, Reason.STABLE_FIELD),
+)
 _UNFAMILIAR = Finding(Reason.UNFAMILIAR.code, Strength.MINOR)
 
 
@@ -66,7 +70,24 @@ def findings_in(evidence: Evidence, judgement: Judgement) -> list[Finding]:
         for detect in _OF_POSTURE if evidence.built_in else DETECTORS:
             if more := detect(evidence, judgement):
                 found += more
+    if found and _is_probe(evidence):
+        found = [_as_probe(finding, evidence) if finding.name in _OF_PROBES else finding for finding in found]
     return [*found, _UNFAMILIAR]
+
+
+def _is_probe(evidence: Evidence) -> bool:
+    """An attempt from outside that got nowhere. Whatever faces the internet has those every day."""
+    event = evidence.enriched.alert.event
+    return evidence.details.outside and event.outcome in IN_VAIN and (event.logon or not evidence.details.actor)
+
+
+def _as_probe(finding: Finding, evidence: Evidence) -> Finding:
+    """It counts as guessing from outside does: all probes of one kind and size are the same news."""
+    if finding.strength is Strength.MINOR or (finding.kind is Kind.SURPRISE and evidence.known_noise):
+        return finding
+    kind, size = evidence.details.pattern, "many" if evidence.baseline.hourly >= _BURST else "few"
+    fingerprint, topic = short_hash("probe", kind, size), f"probe {kind} {size}"
+    return replace(finding, fingerprint=fingerprint, kind=Kind.LEVEL, reach=Reach.FIRST_HOSTS, brief=False, topic=topic)
 
 
 def _strong(reason: str, kind: Kind, topic: str, *details: str, subject: str = "") -> Finding:
@@ -110,8 +131,9 @@ def _content(evidence: Evidence) -> tuple[str, ...]:
 
 def _reads_like_an_attack(evidence: Evidence) -> bool:
     features = evidence.features
-    by_signs = features[_COMMAND_GRADE] == DAMNING or (features[_SENSITIVE] and not evidence.details.has_program)
-    return bool(by_signs) or evidence.text_score >= SUSPICIOUS_TEXT
+    if evidence.details.has_command:
+        return features[_COMMAND_GRADE] == DAMNING or evidence.text_score >= SUSPICIOUS_TEXT
+    return bool(features[_SENSITIVE] and evidence.file_changes)
 
 
 def _reach(evidence: Evidence) -> Reach:

@@ -3,12 +3,14 @@
 The network ranks well among alerts like those of its training. These few cases are too important to leave to that.
 """
 
+import re
 from collections.abc import Iterator
 
 from model.features import POSITION, count_in
 from model.signs import DAILY, DAMNING, UNUSUAL
 from triage.baseline.details import Role
-from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty
+from triage.baseline.forms import is_generated
+from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty, Reading
 from triage.policy.evidence import Evidence
 from triage.reasons import Reason
 from wazuh_integration.alert import HostKind
@@ -20,7 +22,13 @@ _NOTABLE_LEVEL, _SERIOUS_LEVEL = 5, 7
 _SERIOUS = ("malware", "exploit", "credential_theft", "privilege_change", "persistence", "tampering", "exfiltration")
 _HOSTILE_TACTICS = frozenset({"Reconnaissance", "Collection", "Exfiltration", "Impact"})
 WHOLLY_NEW = 255
-_IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+# With this many accounts a day, one more is a colleague. With this many objects, one more is nothing special.
+_PEERS, _CROWD = 2, 10
+_BUILT_IN_ACCOUNT = re.compile(
+    r"(.*\\)?(root|sa|sys|system|admin|administrator|guest|postgres|oracle)(@.*)?", re.IGNORECASE
+)
+_DELETES = re.compile(r"\b(delet|purg|eras|wip)(e|ed|es|ion)\b", re.IGNORECASE)
+IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _EVERYDAY = ("health", "informational", "software_change")
 
 
@@ -58,18 +66,45 @@ def _breaks_stability(role: Role, evidence: Evidence) -> bool:
     if reading.novelty != Novelty.NEVER or reading.stability < STABLE:
         return False
     if role is Role.ACTOR:
+        if _is_new_colleague(evidence):
+            return False
         # Under the lowest levels an account of the site turns up anywhere, sooner or later.
         return details.named and (not match.actor_days or evidence.enriched.alert.rule.level >= _NOTABLE_LEVEL)
     if role is Role.KIND:
         # Many vendors have one rule for all their operations. One that failed has done nothing.
         alert = evidence.enriched.alert
         event, named = alert.event, bool(alert.facts.operation or alert.facts.ips_signature)
-        return named and not (event.logon or event.program or event.command or event.outcome in _IN_VAIN)
+        return named and not (event.logon or event.program or event.command or event.outcome in IN_VAIN)
     if role is Role.ORIGIN:
         # A stolen password is used from another machine. Outside addresses change by themselves, and inside ones less.
         return match.new_place if details.outside else details.remote
     # Commands are compared argument by argument.
-    return role in (Role.OBJECT, Role.LOOK, Role.MEMBER, Role.OTHER) and not details.has_command
+    if details.has_command or (role is not Role.LOOK and _is_one_more_object(evidence)):
+        return False
+    return role in (Role.OBJECT, Role.LOOK, Role.MEMBER, Role.OTHER)
+
+
+def _is_one_more_object(evidence: Evidence) -> bool:
+    """A new name among many, a further application to log on to, or a made-up name that has no sign against it."""
+    event, reading = evidence.enriched.alert.event, evidence.baseline.readings[Role.OBJECT]
+    made_up = is_generated(event.object) and not evidence.features[POSITION["sign overall"]]
+    return reading.novelty == Novelty.NEVER and (_values_a_day(reading) >= _CROWD or event.logon or made_up)
+
+
+def _is_new_colleague(evidence: Evidence) -> bool:
+    """A new account that does what several others do every day, from a network that the site knows."""
+    match, readings = evidence.baseline, evidence.baseline.readings
+    return (
+        _values_a_day(readings[Role.ACTOR]) >= _PEERS
+        and not _BUILT_IN_ACCOUNT.fullmatch(evidence.enriched.alert.account)
+        and (not evidence.details.network_field or match.network_days >= ROUTINE_DAYS)
+        and all(readings[role].novelty < Novelty.TODAY for role in (Role.KIND, Role.OBJECT, Role.MEMBER))
+    )
+
+
+def _values_a_day(reading: Reading) -> float:
+    """About how many different values the field shows in a day: its values for each new one, over its days for each."""
+    return float(2 ** ((reading.surprise - reading.stability) / 32))
 
 
 def is_serious_and_new(evidence: Evidence) -> bool:
@@ -95,5 +130,7 @@ def is_hostile(evidence: Evidence) -> bool:
         return False
     # One export, download or deletion is everyday work. Dozens within minutes are how data is stolen or destroyed.
     takes_data = features[POSITION["concept exfiltration"]] >= DAILY or features[POSITION["sign destruction"]] >= DAILY
-    by_rule = not _HOSTILE_TACTICS.isdisjoint(rule.tactics) or features[POSITION["attack"]]
+    by_rule = (
+        not _HOSTILE_TACTICS.isdisjoint(rule.tactics) or features[POSITION["attack"]] or _DELETES.search(rule.signature)
+    )
     return bool(takes_data or by_rule or _says(features, "scan", "exploit"))

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support import WEB, pc, trifle
-from tests.triage.engine.scripted import DAY, Scripted, cloud, remote_desktop, run, word
+from tests.triage.engine.scripted import DAY, HIGH, Scripted, cloud, remote_desktop, run, word
 from triage.records import Outcome
 from triage.synthetic import alerts
 
@@ -75,3 +75,25 @@ def test_a_burst_notifies_once_and_only_if_it_is_hostile_or_moves_data(site):
 
 def test_what_notified_as_a_surprise_is_held(site):
     assert site.daily(alerts.file_changed("/etc/sudoers"), days=range(10))[-1].reason == "unanswered"
+
+
+@pytest.mark.parametrize(
+    ("account", "source", "expected"),
+    [("dora", "10.1.0.9", Outcome.LIST), ("dora", "10.7.7.7", "stable_field"), ("admin", "10.1.0.9", "stable_field")],
+    ids=["colleague", "unknown network", "built-in account"],
+)
+def test_a_new_colleague_calls_nobody(site, account, source, expected):
+    staff = [alerts.windows_logon(name, "10.1.0.5", 3) for name in ("ann", "bob", "cyd")]
+    site.all([(logon, WEB, day * DAY + n) for day in range(12) for n, logon in enumerate(staff)])
+    assert told(site.see(alerts.windows_logon(account, source, 3), at=12 * DAY)) == expected
+
+
+def test_daily_probes_from_the_internet_fade_to_the_list_but_a_scan_notifies(site):
+    def probe(number, source="203.0.113.{}"):
+        return alerts.web_error(source.format(number % 250), f"/{word(number)}")
+
+    days = [site.all([(probe(5 * day + n), WEB, day * DAY + 9000 * n) for n in range(5)], HIGH) for day in range(8)]
+    assert [sum(each.notified for each in day) for day in days] == [1] + [0] * 7
+    assert days[-1][-1].outcome is Outcome.LIST
+    assert any(each.notified for each in site.all([(probe(99), WEB, 8 * DAY + n) for n in range(40)], HIGH))
+    assert site.see(probe(7, "10.7.7.{}"), pc(1), 9 * DAY, HIGH).notified
