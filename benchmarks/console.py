@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -22,8 +22,10 @@ from tests.support import Bench, pc
 from triage.config import Secrets
 from triage.console.parts import Parts
 from triage.console.server import Server
+from triage.engine.pipeline import tune_interpreter
 from triage.scenarios import alerts
 from triage.store.marks import LAST_INCIDENT, LAST_SEQ
+from triage.store.raw_words import ALERTS_A_STRETCH, RawWords
 from triage.store.sign_ins import SignIns, Visitor
 
 _TRIES = 9
@@ -118,6 +120,30 @@ def time_pages(site: Bench) -> None:
     print_table(["Deciding 20 alerts", "CPU ms", "Wall ms"], [("Alone", *alone), ("With a page a second", *browsed)])
 
 
+def time_indexes(site: Bench) -> Iterator[tuple[str, str]]:
+    """In CPU microseconds an alert. Nothing is kept."""
+    store, last, count = site.store, LAST_SEQ.read(site.store), 20_000
+    columns = [name for _, name, *_ in store.run("PRAGMA table_info(alerts)").fetchall()]
+    moved = ", ".join(f"{name} + {10**12}" if name in ("seq", "ms") else name for name in columns)
+
+    def cost(work: Callable[[], object], first: str = "SELECT 1", alerts: int = count) -> float:
+        with store.transaction(keep=False):
+            store.run(first).fetchall()
+            began = time.process_time()
+            work()
+            return (time.process_time() - began) / alerts * 1e6
+
+    def insert() -> None:
+        store.write(
+            f"INSERT INTO alerts SELECT {moved} FROM alerts WHERE seq BETWEEN ? AND ?", last // 2, last // 2 + count
+        )
+
+    both = [min(cost(insert, first) for _ in range(3)) for first in ("SELECT 1", "DROP INDEX alerts_by_account")]
+    yield "By account, while deciding", f"{both[0] - both[1]:.1f}"
+    words = cost(lambda: list(islice(RawWords(store).collect(), 16)), "DELETE FROM raw_words", 16 * ALERTS_A_STRETCH)
+    yield "Of words, in spare time", f"{words:.0f}"
+
+
 def time_commands(site: Bench) -> Iterator[tuple[object, ...]]:
     out = site.folder / "out"
     for command in (
@@ -152,6 +178,7 @@ def main() -> None:
     parser.add_argument("--keep", type=Path, help="a folder in which the state is kept for the next run")
     parser.add_argument("--reports", action="store_true", help="time the reporting commands in place of the pages")
     options = parser.parse_args()
+    tune_interpreter()
     print_machine()
     with TemporaryDirectory() as folder:
         site = copied_site(options.keep or Path(folder), options.alerts, options.raw_days, options.source)
@@ -161,6 +188,7 @@ def main() -> None:
         if options.reports:
             print_table(["Command", "CPU seconds", "Memory, MB"], time_commands(site))
         else:
+            print_table(["Index", "CPU microseconds an alert"], time_indexes(site))
             time_pages(site)
 
 

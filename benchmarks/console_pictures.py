@@ -12,6 +12,7 @@ from triage.console.parts import Parts
 from triage.console.server import Server
 from triage.incidents.actions import Actor, act_on_incident
 from triage.scenarios.hospital import INVENTORY, hospital_stream
+from triage.store.raw_words import RawWords
 from triage.store.sign_ins import SignIns, Visitor
 
 _RULE = """- {id: pump-reconnects, action: suppress, owner: biomed, match: {rule_id: 100210}, expires: 2099-01-01,
@@ -42,8 +43,10 @@ def main() -> None:
         for kind, text in (("take", ""), ("note", "Rang the ward. The nurse opened an attachment at about that time.")):
             incident = site.store.incidents.get(theft.incident)
             act_on_incident(site.store, incident, kind, Actor("shell:anna", "anna", kind), theft.alert.time + 240, text)
+        for _ in RawWords(site.store).collect():
+            pass
         server = Server(Parts(site.config, site.store, site.site, Secrets(), synthetic=True), port=0)
-        url, page = f"http://127.0.0.1:{server.port}", browser.new_page(viewport={"width": 1280, "height": 1000})
+        url, page = f"http://127.0.0.1:{server.port}", browser.new_page(viewport={"width": 1280, "height": 1150})
         with server:
             link = SignIns(site.store).link(url, Visitor("", "anna"), f"/incidents/{theft.incident}", time.time())
             page.goto(link)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from foundation.commands import decoded
 from triage.phrases import counted, one_line
-from triage.reasons import plain_reason
-from triage.records import Decision, Excuse, Finding, Grantor, Outcome
+from triage.reasons import Reason, plain_reason
+from triage.records import Decision, Excuse, Finding, Grantor, Outcome, Strength
 from wazuh_integration.alert import Alert
+from wazuh_integration.event import ObjectKind
 from wazuh_integration.processes import process_of
 
 OUTCOMES = {Outcome.NOTIFY: "Notified", Outcome.JOIN: "Joined", Outcome.LIST: "Listed", Outcome.SUPPRESS: "Hidden"}
@@ -35,9 +36,11 @@ def detail(alert: Alert) -> str:
     """What tells this alert from others of its rule, on one line."""
     event, facts = alert.event, alert.facts
     program = facts.process if event.object else event.program or facts.process
-    parts = [decoded(event.command) or program, event.object or facts.service, event.member]
+    is_port = event.object and event.object_kind is ObjectKind.PORT
+    parts = [decoded(event.command) or program, "" if is_port else event.object or facts.service, event.member]
     news = [part for part in dict.fromkeys(parts) if part and part not in alert.description]
     route = " to ".join(filter(None, (alert.source and f"from {alert.source}", alert.destination)))
+    route += f" port {event.object}" if is_port else ""
     text = one_line(" · ".join(news or [route])[: 2 * _LONGEST_DETAIL])
     return text if len(text) <= _LONGEST_DETAIL else f"{text[: _LONGEST_DETAIL - 1]}…"
 
@@ -48,7 +51,10 @@ def facts(alert: Alert) -> list[Fact]:
 
 def _facts(alert: Alert) -> Iterator[Fact]:
     event, stored, process = alert.event, alert.facts, process_of(alert)
-    yield Fact("Parent", decoded(process.parent_command) or event.parent or stored.parent)
+    parent = decoded(process.parent_command)
+    yield Fact(
+        "Parent" if parent == process.parent_command else "Parent, decoded", parent or event.parent or stored.parent
+    )
     yield Fact("Program", event.program or stored.process)
     yield Fact("Command", event.command, searchable=True)
     if (plain := decoded(event.command)) != event.command:
@@ -73,6 +79,9 @@ def says(finding: Finding) -> str:
 
 def distinct(findings: Sequence[Finding]) -> list[Finding]:
     """Several findings may rest on one rule. The strongest stands for them."""
+    if any(each.weight > Strength.MINOR for each in findings):
+        # That an attack is not routine goes without saying.
+        findings = [each for each in findings if each.name != Reason.UNFAMILIAR]
     by_text: dict[str, Finding] = {}
     for finding in sorted(findings, key=lambda each: (-each.weight, -each.strength)):
         by_text.setdefault(says(finding), finding)

@@ -8,6 +8,7 @@ from foundation.history import DAY
 from triage.console import evidence
 from triage.records import Decision
 from triage.store import Store
+from triage.store.raw_words import RawWords
 from triage.store.unmasked_search import Query, UnmaskedSearch, host_records
 from wazuh_integration.alert import Host
 
@@ -84,5 +85,7 @@ def elsewhere(store: Store, wholes: Sequence[Decision]) -> Iterator[Sighting]:
         matches, hosts = UnmaskedSearch(store, query).newest(_MOST_MATCHES, _SEARCH_S), dict[str, Decision]()
         for decision in filter(None, map(store.alerts.get, matches.numbers)):
             hosts.setdefault(decision.alert.host.key, decision)
-        oldest = store.alerts.get(matches.next_seq or 0)
+        # An alert's addresses are kept for longer than its text is.
+        last_unsearched = 0 if fact.label in ("To", "From") else RawWords(store).first_raw_seq() - 1
+        oldest = store.alerts.get(max(matches.next_seq or 0, last_unsearched))
         yield Sighting(fact, {each.alert.host: each for each in hosts.values()}, oldest.alert.time if oldest else None)

@@ -50,6 +50,8 @@ def test_an_incident_has_hidden_alerts_the_accounts_other_hosts_and_the_same_com
     assert re.search("The backup job ran .3 Hidden .* Windows logon success anna on pc-2 .*sekurlsa", timeline)
     assert "stale" not in timeline and "unrelated" not in timeline
     assert f"The same command {MIMIKATZ} pc-3 (" in analyst.read(f"/incidents/{number}", "elsewhere")
+    quiet.store.write("DELETE FROM raws WHERE last_seq < 8")
+    assert "On no other host, as far back as Sun 1 Mar 23:59" in analyst.read(f"/incidents/{number}", "elsewhere")
 
 
 def test_once_the_whole_alerts_are_gone_every_page_works_and_none_has_their_text(site):

@@ -15,7 +15,7 @@ from triage.records import Outcome
 from triage.store.unmasked_search import Query, UnmaskedSearch, host_records, rule_records
 
 pages = Blueprint("search", __name__)
-_A_PAGE, _SEARCH_S, _MOST_WORDS, _LONGEST_TEXT = 50, 0.8, 16, 2000
+_A_PAGE, _SEARCH_S, _MOST_WORDS, _LONGEST_TEXT = 50, 0.7, 16, 2000
 _FIELDS = ("q", "exact", "host", "account", "rule", "from", "to", "show", "incident")
 _OUTCOMES = {"hidden": (Outcome.SUPPRESS,), "forwarded": (Outcome.NOTIFY, Outcome.JOIN, Outcome.LIST)}
 
