@@ -19,14 +19,17 @@ from triage.service.logs import start_logging
 from triage.store.integrity import WAY_BACK, is_damage
 
 _MODULES = [module.name for module in iter_modules(__path__)]
+# Where to look first for the commands that are not in a module of their own name.
+_HOMES = dict.fromkeys(("report", "hidden", "digest", "drill"), "reports") | dict.fromkeys(
+    ("search", "why"), "incidents"
+)
 
 
 class _Commands(click.Group):
     """Imports only the modules that it must, so that a command does not wait for the libraries of all the others."""
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        # Most commands are in the module of their own name.
-        for module in sorted(_MODULES, key=lambda module: module != cmd_name):
+        for module in sorted(_MODULES, key=lambda module: module != _HOMES.get(cmd_name, cmd_name)):
             if cmd_name not in self.commands:
                 self._add_commands_of(module)
         return self.commands.get(cmd_name)
