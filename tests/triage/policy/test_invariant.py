@@ -74,6 +74,7 @@ class Seen(NamedTuple):
     # Its findings that called for a person, and whether people knew of them afterwards.
     calling: frozenset
     told: bool
+    standing: frozenset
 
 
 @cache
@@ -178,7 +179,7 @@ class Site(RuleBasedStateMachine):
             assert found not in TAMPERING | CONFIRMED, "a verdict excused tampering or a threat"
             shown = [each for each in self.harmless(name) if each.host == host]
             assert shown, "a verdict excused an alert that its card did not have"
-            on_card = finding.strength is Strength.MINOR or any(found in each.calling for each in self.on_cards(shown))
+            on_card = finding.strength is Strength.MINOR or any(found in each.standing for each in self.on_cards(shown))
             assert on_card, "a verdict excused a finding that its card did not show"
         elif excuse.grantor is Grantor.NOISE_LIST:
             assert found not in STRONG | LEVEL | BURSTS_AND_SCORES, "the noise list excused more than novelty"
@@ -217,7 +218,8 @@ class Site(RuleBasedStateMachine):
             elif time - self.last_message.get((decision.incident, host), 0) > 1200:
                 for found in calling:
                     assert self.has_receipt(found, name, host, time), f"{found} was neither told nor a repeat"
-        self.seen.append(Seen(name, host, time, decision.incident, calling, bool(calling) and self.tells))
+        standing = frozenset(finding.name for finding in decision.findings if finding.weight)
+        self.seen.append(Seen(name, host, time, decision.incident, calling, bool(calling) and self.tells, standing))
 
     def has_receipt(self, found, name, host, time):
         earlier = [each for each in self.seen if each.calling and (each.told or not self.tells)]
