@@ -7,16 +7,15 @@ from functools import lru_cache
 
 from model.signs import signs_in
 from rules.sensitive import is_sensitive_name
-from triage.baseline.details import other_fields
-from wazuh_integration.alert import Alert
+from triage.baseline.gist import Gist
 from wazuh_integration.event import Family
 
 
-def with_other_fields(alert: Alert, grades: bytes, is_sensitive: bool) -> tuple[bytes, bool]:
+def with_other_fields(gist: Gist, grades: bytes, is_sensitive: bool) -> tuple[bytes, bool]:
     """Adds to the signs and the sensitivity that the roles have given."""
-    if alert.fields and alert.event.family is not Family.WINDOWS and not alert.facts.posture:
-        for _, value in other_fields(alert):
-            found, sensitive_name = _look(value[:1024])
+    if gist.event.family is not Family.WINDOWS and not gist.facts.posture:
+        for _, value in gist.others:
+            found, sensitive_name = _look(value)
             is_sensitive = is_sensitive or sensitive_name
             if found[0]:
                 grades = bytes(map(max, grades, found))

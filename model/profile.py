@@ -2,18 +2,20 @@
 
 from functools import lru_cache
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from model.meaning import meaning
 from model.other_fields import with_other_fields
 from model.signs import COMMAND_SHAPE, DAILY, UNUSUAL, command_shape, signs
 from rules.sensitive import sensitive
 from rules.sigma import Match
-from triage.baseline.details import Describer, Details, is_told_by_its_roles
-from wazuh_integration.alert import Alert, Facts, Host, HostKind, Rule
-from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind
+from triage.baseline.details import Describer, Details
+from triage.baseline.gist import Gist, gist_of
+from wazuh_integration.alert import Alert, HostKind, Rule
+from wazuh_integration.event import ActionOutcome, Family, ObjectKind
 
 _NO_COMMAND = bytes(len(COMMAND_SHAPE))
+_TENANT = HostKind.TENANT
 _SEVERITY = {"low": 85, "medium": 170, "high": 255, "critical": 255}
 
 
@@ -34,7 +36,7 @@ class Profile(Struct, frozen=True, gc=False):
 
 def stream_of(alert: Alert) -> str:
     """Whose earlier alerts the network reads with this one: the host's or, in a cloud service, the actor's."""
-    return alert.subject if alert.host.kind is HostKind.TENANT else alert.host.key
+    return alert.subject if alert.host.kind is _TENANT else alert.host.key
 
 
 @lru_cache(maxsize=4096)
@@ -45,30 +47,17 @@ def _flags(*flags: bool) -> bytes:
 class Profiler:
     def __init__(self, key: bytes) -> None:
         self._describe = Describer(key).describe
-        self._remembered = lru_cache(maxsize=4096)(self._of_roles)
+        self._remembered = lru_cache(maxsize=4096)(self._of)
 
     def profile(self, alert: Alert, matches: tuple[Match, ...] | None = None) -> Profile:
         """`matches` are the alert's Sigma matches. Without them, it is matched against the shipped rules."""
-        grades = signs(alert, matches)
-        if not is_told_by_its_roles(alert):
-            return self._of(alert, grades)
-        # Most alerts repeat an earlier one in all that a profile reads. It reads the host's name only in a command.
-        event, host_name = alert.event, alert.host.name if alert.event.command else ""
-        facts = structs.replace(alert.facts, source_port="") if alert.facts.source_port else alert.facts
-        return self._remembered(
-            grades, alert.rule, event, facts, host_name, alert.source, alert.destination, alert.account
-        )
+        return self._remembered(gist_of(alert), signs(alert, matches))
 
-    def _of_roles(self, grades: bytes, rule: Rule, event: Event, facts: Facts, host_name: str, *roles: str) -> Profile:
-        source, destination, account = roles
-        alert = Alert("", 0, "", rule, Host("", host_name), source, destination, account, facts, event=event)
-        return self._of(alert, grades)
-
-    def _of(self, alert: Alert, grades: bytes) -> Profile:
-        event, rule = alert.event, alert.rule
-        grades, is_sensitive = with_other_fields(alert, grades, bool(sensitive(alert)))
+    def _of(self, gist: Gist, grades: bytes) -> Profile:
+        event, rule = gist.event, gist.rule
+        grades, is_sensitive = with_other_fields(gist, grades, bool(sensitive(event)))
         grade, failed = grades[0], event.outcome is ActionOutcome.FAILURE
-        details = self._describe(alert, grades, is_sensitive or (grade >= UNUSUAL and bool(event.command)))
+        details = self._describe(gist, grades, is_sensitive or (grade >= UNUSUAL and bool(event.command)))
         logged_on, outside = event.logon and not failed, details.outside
         flags = _flags(
             bool(details.actor),
@@ -82,7 +71,7 @@ class Profiler:
             event.outcome is ActionOutcome.BLOCKED,
             logged_on,
             details.remote,
-            bool(event.member) and event.member.lower() == alert.account.lower(),
+            gist.adds_itself,
         )
         shape = command_shape(event.command) if event.command else _NO_COMMAND
         if event.command_shape:  # An exported alert, whose command is a token.
@@ -94,7 +83,7 @@ class Profiler:
             or event.command
             or event.program
             or (event.object and not (traffic and event.object_kind in (ObjectKind.URL, ObjectKind.PORT)))
-            or (logged_on and (outside or details.remote or alert.facts.logon_type))
+            or (logged_on and (outside or details.remote or gist.facts.logon_type))
             # After a logon, a thief's change of user looks just like the owner's.
             or (details.actor and ("sudo" in rule.groups or "su" in rule.groups))
         )
@@ -102,7 +91,7 @@ class Profiler:
             rule,
             *meaning(rule),
             details=details,
-            looks=b"%b%c%b%b" % (flags, _SEVERITY.get(alert.facts.ips_severity, 0), grades, shape),
+            looks=b"%b%c%b%b" % (flags, _SEVERITY.get(gist.facts.ips_severity, 0), grades, shape),
             grade=max(grade, UNUSUAL * is_sensitive),
             failed_logon=event.logon and failed,
             successful_logon=logged_on,

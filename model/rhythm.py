@@ -1,8 +1,11 @@
 """How rare a kind of alert is on its host and at the site, and how fast alerts are coming."""
 
-from math import exp, expm1, log1p
+from collections.abc import Iterable
+from math import exp, expm1, inf, log1p
 
+import numpy as np
 from msgspec import Struct
+from numpy.typing import NDArray
 
 from foundation.history import DAY, HOUR, History
 
@@ -12,11 +15,14 @@ HOST = ("host since", "host seconds", "host minutes", "host hour", "host novelty
 RHYTHM = (*RARITY, *BURST, *HOST)
 
 _SECONDS, _MINUTES = 10.0, 300.0
-_NEVER = 255
 # Spans saturate at a day and counts at these values, so that months of history look like the days of training.
-_SPAN_SCALE = 224 / log1p(DAY)
-_COUNT_SCALE = 255 / log1p(5000)
-_DAY_SCALE = 255 / log1p(500)
+_MOST_COUNT, _MOST_IN_A_DAY = 5000, 500
+_COUNT_SCALE = 255 / log1p(_MOST_COUNT)
+# For each of the features that are logarithms: where it saturates, and its byte there.
+_SPAN, _COUNT, _DAY_COUNT = (DAY, 224), (_MOST_COUNT, 255), (_MOST_IN_A_DAY, 255)
+_LIMITS, _TOPS = np.array([_SPAN, _SPAN, _DAY_COUNT, _SPAN, _DAY_COUNT, *[_COUNT] * 3, _SPAN, *[_COUNT] * 3]).T
+_SCALES = np.array([top / log1p(limit) for limit, top in zip(_LIMITS, _TOPS, strict=True)])
+_NEVER, _NOVELTY_SCALE = 255, 24
 
 
 class _Signature(Struct, array_like=True, gc=False):
@@ -42,16 +48,8 @@ class _Host(Struct, array_like=True, gc=False):
     recent_novelty: float = 0
 
 
-def _span(seconds: float) -> int:
-    return 0 if seconds <= 0 else 224 if seconds >= DAY else int(_SPAN_SCALE * log1p(seconds))
-
-
 def count_byte(count: float) -> int:
-    return 255 if count >= 5000 else int(_COUNT_SCALE * log1p(count))
-
-
-def _day_count(count: float) -> int:
-    return 255 if count >= 500 else int(_DAY_SCALE * log1p(count))
+    return 255 if count >= _MOST_COUNT else int(_COUNT_SCALE * log1p(count))
 
 
 def count_of(byte: int) -> int:
@@ -67,52 +65,40 @@ class Rhythm:
         self._pairs = history.table("signature on host", _Pair)
         self._hosts = history.table("host", _Host)
 
-    def observe(self, key: str, host_key: str, now: float) -> bytes:
-        """One byte for each of `RHYTHM`, for an alert of the kind `key`."""
-        site, pair, host = self._signatures[key], self._pairs[key + host_key], self._hosts[host_key]
+    def observe(self, alerts: Iterable[tuple[str, str, float]]) -> list[bytes]:
+        """For each alert, given as its kind, its host and its time, one byte for each of `RHYTHM`."""
+        amounts: list[float] = []
+        for kind, host_key, now in alerts:
+            amounts += self._count(kind, host_key, now)
+        return _as_bytes(np.array(amounts, np.float64).reshape(-1, len(RHYTHM)))
 
-        since_site = since_pair = since_host = _NEVER
-        if site.last is not None:
-            since_site = _span(gap := now - site.last)
-            if gap > 0:
-                site.day *= exp(-gap / DAY)
+    def _count(self, kind: str, host_key: str, now: float) -> tuple[float, ...]:
+        """Adds the alert, and returns the spans and counts before it."""
+        site, pair, host = self._signatures[kind], self._pairs[kind + host_key], self._hosts[host_key]
+
+        since_site = since_pair = since_host = inf
+        if site.last is not None and (since_site := now - site.last) > 0:
+            site.day *= exp(-since_site / DAY)
         if pair.last is None:
             pair.first = now
-        else:
-            since_pair = _span(gap := now - pair.last)
-            if gap > 0:
-                pair.seconds *= exp(-gap / _SECONDS)
-                pair.minutes *= exp(-gap / _MINUTES)
-                pair.hour *= exp(-gap / HOUR)
-                pair.day *= exp(-gap / DAY)
-        if host.last is not None:
-            since_host = _span(gap := now - host.last)
-            if gap > 0:
-                minutes, hour = exp(-gap / _MINUTES), exp(-gap / HOUR)
-                host.seconds *= exp(-gap / _SECONDS)
-                host.minutes *= minutes
-                host.hour *= hour
-                host.recent_novelty *= minutes
-                host.novelty *= hour
+        elif (since_pair := now - pair.last) > 0:
+            pair.seconds *= exp(-since_pair / _SECONDS)
+            pair.minutes *= exp(-since_pair / _MINUTES)
+            pair.hour *= exp(-since_pair / HOUR)
+            pair.day *= exp(-since_pair / DAY)
+        if host.last is not None and (since_host := now - host.last) > 0:
+            minutes, hour = exp(-since_host / _MINUTES), exp(-since_host / HOUR)
+            host.seconds *= exp(-since_host / _SECONDS)
+            host.minutes *= minutes
+            host.hour *= hour
+            host.recent_novelty *= minutes
+            host.novelty *= hour
 
-        row = bytes(
-            (
-                since_pair,
-                _span(now - pair.first),
-                _day_count(pair.day),
-                since_site,
-                _day_count(site.day),
-                count_byte(pair.seconds),
-                count_byte(pair.minutes),
-                count_byte(pair.hour),
-                since_host,
-                count_byte(host.seconds),
-                count_byte(host.minutes),
-                count_byte(host.hour),
-                min(int(host.novelty * 24), 255),
-                min(int(host.recent_novelty * 24), 255),
-            )
-        )
+        before = (
+            since_pair, now - pair.first, pair.day, since_site, site.day,
+            pair.seconds, pair.minutes, pair.hour,
+            since_host, host.seconds, host.minutes, host.hour, host.novelty, host.recent_novelty,
+        )  # fmt: skip
 
         novelty = 1 / (1 + pair.day) ** 2
         site.last = pair.last = host.last = now
@@ -126,4 +112,14 @@ class Rhythm:
         host.hour += 1
         host.novelty += novelty
         host.recent_novelty += novelty
-        return row
+        return before
+
+
+def _as_bytes(amounts: NDArray[np.float64]) -> list[bytes]:
+    """An endless span is the time since what has never come."""
+    sizes, novelties = amounts[:, : len(_LIMITS)], amounts[:, len(_LIMITS) :]
+    logarithms = np.where(sizes >= _LIMITS, _TOPS, _SCALES * np.log1p(np.maximum(sizes, 0)))
+    logarithms[sizes == inf] = _NEVER
+    table = np.concatenate([logarithms, np.minimum(novelties * _NOVELTY_SCALE, 255)], 1).astype(np.uint8)
+    rows: list[bytes] = table.view(f"V{len(RHYTHM)}").ravel().tolist()
+    return rows

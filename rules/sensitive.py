@@ -4,13 +4,11 @@ from functools import lru_cache
 
 from rules.detections.texts import clipped, path_text
 from rules.sigma.shipped import OWN_FOLDER, shipped
-from wazuh_integration.alert import Alert
-from wazuh_integration.event import ObjectKind
+from wazuh_integration.event import Event, ObjectKind
 
 
-def sensitive(alert: Alert) -> str:
-    """The class of the alert's object, in words that a card can show, or "" for an ordinary object."""
-    event = alert.event
+def sensitive(event: Event) -> str:
+    """The class of the event's object, in words that a card can show, or "" for an ordinary object."""
     if event.sensitive:
         return "a sensitive object"
     return _class_of(clipped(event.object), event.object_kind) if event.object else ""

@@ -1,16 +1,18 @@
 """The typed alert that every other part works on."""
 
-from collections.abc import Iterator
-from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 from msgspec import Struct, field
 
 from foundation.hashing import identity_hash
-from wazuh_integration.event import Event
+from wazuh_integration.event import Event, Label
 
 CORE_PRIOR, ORDINARY_PRIOR = 1.2, 0.8
 _LONGEST_PATH = 256
+# The paths of a larger object, or of one with longer keys, are not remembered.
+_MOST_KEYS, _USUAL_KEY = 64, 32
+_ONLY_TEXT = frozenset({str})
 
 
 class Rule(Struct, frozen=True, cache_hash=True):
@@ -24,7 +26,7 @@ class Rule(Struct, frozen=True, cache_hash=True):
     techniques: tuple[str, ...] = ()
 
 
-class HostKind(str, Enum):
+class HostKind(Label):
     AGENT = "agent"
     # A machine without an agent, which sends syslog.
     DEVICE = "device"
@@ -51,7 +53,7 @@ class Host(Struct, frozen=True, cache_hash=True):
     reporter_key: str = ""
 
 
-class Standing(str, Enum):
+class Standing(Label):
     """What the log says about whether its actor is staff."""
 
     # Administrators make this log's accounts. A mail address may still be an outsider's.
@@ -62,7 +64,7 @@ class Standing(str, Enum):
     VOUCHED = "vouched"
 
 
-class Facts(Struct, frozen=True, omit_defaults=True):
+class Facts(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
     """Details that tell one occurrence of a rule from another. None holds a path, URL or command line."""
 
     source_port: str = ""
@@ -120,19 +122,35 @@ class Alert(Struct, frozen=True):
         return round(self.time * 1000), identity_hash(parts)
 
 
-def leaves(value: Any, path: str = "") -> Iterator[tuple[str, str]]:
-    """Every text and number in a JSON value, with its dotted path.
+def leaves(value: Any, path: str = "") -> list[tuple[str, str]]:
+    """Every text and number in a JSON value, with its dotted path, from the last to the first.
 
     A path is cut at 256 characters. Otherwise one long key would be copied into the path of each of its children.
     """
+    found: list[tuple[str, str]] = []
     stack = [(path, value)]
     while stack:
-        path, value = stack.pop()
+        path, value = leaf = stack.pop()
         if type(value) is str:
-            yield path, value
+            found.append(leaf)
         elif isinstance(value, dict):
-            stack += [((f"{path}.{key}" if path else key)[:_LONGEST_PATH], item) for key, item in value.items()]
+            keys = tuple(value)
+            is_usual = len(keys) <= _MOST_KEYS and sum(map(len, keys)) <= _MOST_KEYS * _USUAL_KEY
+            children = zip((_remembered_paths if is_usual else _paths)(path, keys), value.values(), strict=True)
+            if _ONLY_TEXT.issuperset(map(type, value.values())):
+                found += [*children][::-1]
+            else:
+                stack += children
         elif isinstance(value, list):
             stack += [(path, item) for item in value]
         elif value is not None:
-            yield path, str(value).lower() if isinstance(value, bool) else str(value)
+            found.append((path, str(value).lower() if isinstance(value, bool) else str(value)))
+    return found
+
+
+def _paths(path: str, keys: tuple[str, ...]) -> list[str]:
+    return [(f"{path}.{key}" if path else key)[:_LONGEST_PATH] for key in keys]
+
+
+# Alerts of one kind have the same keys.
+_remembered_paths = lru_cache(maxsize=512)(_paths)

@@ -5,7 +5,13 @@ from enum import Enum
 from msgspec import Struct
 
 
-class Family(str, Enum):
+class Label(str, Enum):
+    """An enum that is hashed as quickly as its text. `Enum` does that in Python, and events are keys of many caches."""
+
+    __hash__ = str.__hash__
+
+
+class Family(Label):
     """The kind of log that an alert came from."""
 
     OTHER = ""
@@ -20,14 +26,14 @@ class Family(str, Enum):
     CONTAINER = "container"
 
 
-class ActionOutcome(str, Enum):
+class ActionOutcome(Label):
     UNKNOWN = ""
     SUCCESS = "success"
     FAILURE = "failure"
     BLOCKED = "blocked"
 
 
-class ObjectKind(str, Enum):
+class ObjectKind(Label):
     NONE = ""
     FILE = "file"
     REGISTRY = "registry"
@@ -41,7 +47,7 @@ class ObjectKind(str, Enum):
     RESOURCE = "resource"
 
 
-class Event(Struct, frozen=True, omit_defaults=True):
+class Event(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
     """The roles besides the host, the actor (`Alert.account`) and the origin's address (`Alert.source`).
 
     Objects and commands can hold patient data, so an event is never stored. It is read again from the raw alert.

@@ -12,7 +12,7 @@ from foundation.history import History
 from model.bundle import REHEARSAL, Bundle
 from model.coverage import HOUR, MINUTES
 from model.features import FIRST_FEATURES, POSITION, WIDTH
-from model.observer import Observer
+from model.observer import Observer, Sighting
 from model.training.scenarios import THREAT, UNKNOWN, Trace, variants
 from triage.baseline.values import Novelty
 
@@ -89,14 +89,13 @@ def examples_from(trace: Trace, window: int, network: str, seed: int = 0) -> Exa
 
 
 def _sample(form: str, trace: Trace, window: int, network: str, rng: np.random.Generator) -> Examples:
-    observe = Observer(History()).observe
+    sightings = (Sighting(each.profile, each.stream, each.subject, each.time, each.knowledge) for each in trace)
     # Row 0 is the padding that comes before a host's first alert.
     table, before = bytearray(WIDTH), [0]
     latest: dict[str, int] = {}
     groups: dict[tuple[str, str], list[int]] = defaultdict(list)
-    for number, event in enumerate(trace, 1):
+    for number, (event, seen) in enumerate(zip(trace, Observer(History()).observe(sightings), strict=True), 1):
         profile = event.profile
-        seen = observe(profile, event.stream, event.subject, event.time, knowledge=event.knowledge)
         table += seen.features
         before.append(latest.get(event.stream, 0))
         latest[event.stream] = number

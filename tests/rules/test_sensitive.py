@@ -1,7 +1,6 @@
 import pytest
 
 from rules.sensitive import sensitive
-from wazuh_integration.alert import Alert, Host, Rule
 from wazuh_integration.event import Event, ObjectKind
 
 FILE, REGISTRY, GROUP = ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.GROUP
@@ -9,7 +8,7 @@ SERVICES = r"HKEY_LOCAL_MACHINE\System\CurrentControlSet\Services"
 
 
 def class_of(kind, target):
-    return sensitive(Alert("1", 0, "", Rule("1", 3, "x"), Host("1", "a"), event=Event(object=target, object_kind=kind)))
+    return sensitive(Event(object=target, object_kind=kind))
 
 
 @pytest.mark.parametrize(

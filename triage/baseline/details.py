@@ -1,10 +1,8 @@
 """The details of an alert as the baseline sees them: for each role, a path of keyed hashes from coarse to fine."""
 
-import re
 from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
-from itertools import islice
 from zlib import crc32
 
 from msgspec import Struct
@@ -12,14 +10,13 @@ from msgspec import Struct
 from foundation.commands import decoded
 from foundation.hashing import keyed_hash, short_hash
 from rules.detections.deletions import deleted_paths
-from rules.detections.destinations import outside_destinations
 from triage.baseline.arguments import Argument, Part, arguments_of, deletion, form_of, is_whole
 from triage.baseline.forms import Forms, command_forms, object_forms, other_forms, program_form, shape_of
+from triage.baseline.gist import MOST_OTHER_FIELDS, Gist
 from triage.baseline.values import BUCKETS, Field
 from wazuh_integration.addresses import is_nowhere, neighbourhood
-from wazuh_integration.alert import Alert, Rule, leaves
+from wazuh_integration.alert import Rule
 from wazuh_integration.event import ActionOutcome, Family, ObjectKind
-from wazuh_integration.fields import section, text
 
 
 class Role(IntEnum):
@@ -43,15 +40,11 @@ class Role(IntEnum):
 _NEVER_CHURNS = 99
 # The daily share of new values at which a field churns. The less is known of a field, the less it may say.
 _MOSTLY, _OFTEN, _SOMETIMES = 0.5, 0.25, 0.1
-_MOST_OTHER_FIELDS, _MOST_LEAVES, _MOST_TARGETS = 16, 64, 16
-_MOST_NAMES, _LETTERS = 512, str.maketrans("0123456789abcdef", "ghijklmnopqrstuv")
+_MOST_TARGETS = 16
+_LETTERS = str.maketrans("0123456789abcdef", "ghijklmnopqrstuv")
 _SENDS_TO = "sends to"
 _IN_FOLDERS = (ObjectKind.FILE, ObjectKind.REGISTRY, ObjectKind.PROCESS)
-# A line with more `key=value` pairs is a record, which its fields describe better than its text.
-_MOST_PAIRS = 4
 _REMOTE_DESKTOP, _AT_THE_CONSOLE = "10", ("2", "7", "11")
-_BOOKKEEPING = re.compile(r"win\.system\.|.*(time|date|stamp|guid|uuid|id|port|bytes|duration)$", re.IGNORECASE)
-_SESSION_ACCOUNT = re.compile(r"^(dwm|umfd)-\d+$")
 
 
 class Details(Struct, frozen=True, gc=False):
@@ -96,78 +89,10 @@ class Details(Struct, frozen=True, gc=False):
     console: bool
 
 
-def actor_of(alert: Alert) -> str:
-    """In one spelling. The unknown name in a failed logon is none: it is a typo, or one of a thousand guesses."""
-    event = alert.event
-    if not alert.account or (event.logon and event.outcome is ActionOutcome.FAILURE and not alert.facts.system_account):
-        return ""
-    account = alert.account.lower().rpartition("\\")[2]
-    return "machine$" if account.endswith("$") else _SESSION_ACCOUNT.sub(r"\1", account)
-
-
 def _address_forms(ip: str, inside: bool, country: str, exact: bool) -> Forms:
     if is_nowhere(ip):
         return (country.lower(),) if country else ()
     return ("inside" if inside else country.lower() or "outside", neighbourhood(ip), ip)[: 3 if exact else 2]
-
-
-def _named_origin(alert: Alert) -> str:
-    """PAM and others log a remote host by name, which Wazuh puts where the address would be."""
-    name = text(section(alert.fields, "data"), "srcip")
-    return "" if alert.source or name == "localhost" else name
-
-
-def _is_well_read(alert: Alert) -> bool:
-    """Whether the roles hold the detail that decides. Otherwise the remaining fields are looked at too."""
-    event = alert.event
-    family = event.family
-    if event.housekeeping:  # The vendor's own service works on names that are new every day.
-        return True
-    if family in (Family.WINDOWS, Family.INTEGRITY):
-        # The accounts that a help desk changes churn, and what it changed is in the other fields.
-        has_object = event.object and event.object_kind is not ObjectKind.ACCOUNT
-        return bool(has_object or event.command or event.logon or event.program or alert.source)
-    if family in (Family.LINUX, Family.WEB):
-        return bool(event.object or event.command or event.logon or event.program)
-    if family in (Family.IDS, Family.FIREWALL):
-        dropped = event.outcome is ActionOutcome.BLOCKED
-        return bool(alert.facts.ips_signature or event.command or event.logon or dropped)
-    return False
-
-
-def is_told_by_its_roles(alert: Alert) -> bool:
-    """Whether its details would be the same without its raw fields."""
-    if alert.event.logon and _named_origin(alert):
-        return False
-    return _is_well_read(alert) or not (alert.fields.get("data") or alert.fields.get("full_log"))
-
-
-def other_fields(alert: Alert) -> tuple[tuple[str, str], ...]:
-    """The path and value of each field that fills no role."""
-    event, data = alert.event, alert.fields.get("data")
-    if _is_well_read(alert):
-        return ()
-    message: tuple[tuple[str, str], ...] = ()
-    log = alert.fields.get("full_log")
-    # A decoder may take only the user and the address from a line, and leave what was done.
-    has_detail = event.action or event.object or event.command or event.logon
-    if log and type(log) is str and not (data and (has_detail or "{" in log or log.count("=") > _MOST_PAIRS)):
-        # After a syslog header, which holds the time and the host.
-        message = (("full_log", log.partition(": ")[2] or log),)
-    if not data:
-        return message
-    roles = alert.account, alert.source, alert.destination, alert.host.name, event.object, event.command, event.action
-    found = (
-        (path, value)
-        for path, value in islice(leaves(data), _MOST_LEAVES)
-        if value and value not in roles and not _is_bookkeeping(path)
-    )
-    return (*message, *islice(found, _MOST_OTHER_FIELDS))
-
-
-@lru_cache(maxsize=4096)
-def _is_bookkeeping(path: str) -> bool:
-    return _BOOKKEEPING.match(path) is not None
 
 
 @lru_cache(maxsize=8192)
@@ -220,21 +145,16 @@ def _with_own_names(command: str, *names: str) -> str:
     return command
 
 
-def _parameter_lines(alert: Alert, others: int) -> str:
-    """Of a record with more fields than are compared, it is at least compared which fields it has."""
-    event = alert.event
+def _parameter_lines(gist: Gist) -> str:
+    event = gist.event
     lines = f"{event.parameters}\nwarning {event.warning}" if event.warning else event.parameters
-    if others < _MOST_OTHER_FIELDS:
-        return lines
-    names = sorted({path for path, _ in islice(leaves(alert.fields["data"]), _MOST_NAMES)})
     # In letters, since a number would pass for a serial one and be ignored.
-    return f"fields={short_hash(*names).translate(_LETTERS)}\n{lines}"
+    return f"fields={gist.field_names.translate(_LETTERS)}\n{lines}" if gist.field_names else lines
 
 
-def _targets(alert: Alert) -> list[Argument]:
-    places = outside_destinations(alert)[:_MOST_TARGETS]
-    sent = [Argument(Part.TARGET, _SENDS_TO, (place,)) for place in places]
-    return sent + [deletion(path) for path in deleted_paths(alert.event.command)[:_MOST_TARGETS]]
+def _targets(gist: Gist) -> list[Argument]:
+    sent = [Argument(Part.TARGET, _SENDS_TO, (place,)) for place in gist.outside[:_MOST_TARGETS]]
+    return sent + [deletion(path) for path in deleted_paths(gist.event.command)[:_MOST_TARGETS]]
 
 
 class Describer:
@@ -247,11 +167,11 @@ class Describer:
         self._single = lru_cache(maxsize=8192)(self._last_step)
         self._hash = lru_cache(maxsize=4096)(self._hex)
 
-    def describe(self, alert: Alert, signs: bytes = b"", strict: bool = False) -> Details:
+    def describe(self, gist: Gist, signs: bytes = b"", strict: bool = False) -> Details:
         """A `strict` alert has a sensitive object or a suspicious command, and must be routine in its exact form."""
-        event, facts, actor = alert.event, alert.facts, actor_of(alert)
+        event, facts, actor = gist.event, gist.facts, gist.actor
         pattern, kind = _kind(
-            alert.rule,
+            gist.rule,
             event.action,
             program_form(event.program) if event.program else "",
             event.outcome.value,
@@ -260,34 +180,33 @@ class Describer:
         )
         command = readable = ""
         if event.command:
-            names = actor, alert.host.name.lower()
+            names = actor, gist.host_name
             command, readable = (_with_own_names(each, *names) for each in (event.command, decoded(event.command)))
         failed = event.outcome is ActionOutcome.FAILURE
         success = event.logon and not failed
-        remote = success and bool(alert.source) and (facts.logon_type == _REMOTE_DESKTOP or "sshd" in alert.rule.groups)
-        origin = _address_forms(alert.source, event.inside, event.country, remote or not (actor and event.inside))
-        others = other_fields(alert) if alert.fields else ()
+        remote = success and bool(gist.source) and (facts.logon_type == _REMOTE_DESKTOP or "sshd" in gist.rule.groups)
+        origin = _address_forms(gist.source, event.inside, event.country, remote or not (actor and event.inside))
         roles = _Roles(
-            rule_id=alert.rule.id,
-            source=_source(event.family, alert.rule),
+            rule_id=gist.rule.id,
+            source=_source(event.family, gist.rule),
             pattern=pattern,
             kind=kind,
             actor=actor,
             system_account=facts.system_account,
-            tried=alert.account.lower() if failed and event.logon else "",
+            tried=gist.tried,
             origin=origin,
-            address=alert.source if origin else _named_origin(alert) if event.logon else "",
-            destination=_address_forms(alert.destination, False, "", True)[1:] if alert.destination else (),
+            address=gist.source if origin else gist.named_origin,
+            destination=_address_forms(gist.destination, False, "", True)[1:] if gist.destination else (),
             target=object_forms(event.object, event.object_kind) if event.object else (),
             target_kind=event.object_kind,
             command=command_forms(command) if command else (),
             decoded_command=command_forms(readable) if readable != command else (),
-            arguments=(*arguments_of(readable), *_targets(alert)) if command else (),
-            parameters=_parameter_lines(alert, len(others)),
+            arguments=(*arguments_of(readable), *_targets(gist)) if command else (),
+            parameters=_parameter_lines(gist),
             parent=program_form(event.parent) if event.parent else "",
             member=event.member.lower(),
             signs=signs.hex() + facts.extension,
-            others=tuple([(path, other_forms(value)) for path, value in others]) if others else (),
+            others=tuple([(path, other_forms(value)) for path, value in gist.others]),
             strict=strict,
             failed=failed,
             remote=remote,
@@ -416,7 +335,7 @@ def _exact(roles: _Roles, command: Forms) -> Forms:
 
 def _parameters(lines: str) -> Iterator[Argument]:
     """That a parameter is set at all is part of an operation's form. What it is set to is a value."""
-    for line in lines.split("\n")[:_MOST_OTHER_FIELDS] if lines else ():
+    for line in lines.split("\n")[:MOST_OTHER_FIELDS] if lines else ():
         name, _, value = line.partition("=")
         if name:
             yield Argument(Part.FORM, "parameter", (name,))

@@ -34,7 +34,7 @@ from wazuh_integration.write_back import is_our_own
 # A batch writes the history of each host in it once, so a large one is cheap for a large estate.
 BATCH = 6144
 _BATCH_BYTES = 16 * 1024 * 1024
-# This many alerts are scored together.
+# This many alerts pass each step together.
 _SHARE = 256
 _circumstances = lru_cache(maxsize=4096)(Circumstances)
 
@@ -48,7 +48,7 @@ class Pipeline:
         self._catch_up()
         alerts = self._new_alerts(lines, batch)
         while share := list(islice(alerts, _SHARE)):
-            gathered = [self._gatherer.gather(alert, self._is_our_own(alert)) for alert in share]
+            gathered = self._gatherer.gather(share, list(map(self._is_our_own, share)))
             for evidence, score in zip(gathered, self._scores(gathered, batch), strict=True):
                 batch.decisions.append(self._conclude(evidence, score, batch))
         self._recorder.commit(batch, self._tracker, self._history, positions or {})

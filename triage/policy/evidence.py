@@ -1,5 +1,6 @@
 """Gathers all that bears on an alert, so that the detectors and the excuses need nothing else."""
 
+from collections.abc import Iterable, Sequence
 from math import inf
 
 from msgspec import Struct
@@ -9,8 +10,8 @@ from model.bundle import shipped_text_model
 from model.coverage import TrainingCoverage
 from model.features import Windows
 from model.knowledge import knowledge as known_of_attacks
-from model.observer import Observer
-from model.profile import Profiler, stream_of
+from model.observer import Observation, Observer, Sighting
+from model.profile import Profile, Profiler, stream_of
 from model.scorer import Scorer
 from model.text import text_of
 from rules.coarse_habits import coarse_habit
@@ -82,6 +83,24 @@ def concerned(alert: Alert) -> str:
     return alert.subject
 
 
+class _Known(Struct, frozen=True, gc=False):
+    """What rules, lists and the text model say of an alert. The fields are those of `Evidence`."""
+
+    enriched: EnrichedAlert
+    matches: tuple[Match, ...]
+    rules: tuple[SiteRule, ...]
+    lapsed_rule: SiteRule | None
+    text_score: float
+
+
+def _sighting(profile: Profile, known: _Known) -> Sighting:
+    alert = known.enriched.alert
+    features = known_of_attacks(alert.event, known.matches, known.text_score)
+    # What a rule hides must not become routine behind it, or it would stay hidden outside the rule.
+    learn = not (known.rules or alert.facts.posture)
+    return Sighting(profile, stream_of(alert), alert.subject, alert.time, features, known.enriched.core, learn)
+
+
 class Gatherer:
     def __init__(self, history: History, key: bytes) -> None:
         """`key` is the site's own, for the baseline's hashes."""
@@ -94,22 +113,30 @@ class Gatherer:
         """Call this before each batch."""
         self._knowledge, self._rulebook, self._feedback = knowledge, rulebook, feedback
         self._window, self._noise_list = scorer.window, scorer.bundle.manifest.grounds
-        self._score_text = (scorer.bundle.text_model or shipped_text_model()).score
+        self._text_model = scorer.bundle.text_model or shipped_text_model()
 
-    def gather(self, alert: Alert, own_event: bool) -> Evidence:
-        feedback, detections = self._feedback, self._knowledge.detections
-        built_in = Reason.OWN_EVENT if own_event else Reason.POSTURE if alert.facts.posture else None
-        matches = detections.matches(alert)
-        profile, enriched = self._profile(alert, matches), self._knowledge.enrich(alert)
-        subject, stream, host, details = alert.subject, stream_of(alert), concerned(alert), profile.details
+    def gather(self, alerts: Sequence[Alert], own_events: Iterable[bool]) -> list[Evidence]:
+        """One step at a time for all the alerts, as each step's code and tables then stay in the CPU's caches."""
+        matches = list(map(self._knowledge.detections.matches, alerts))
+        profiles = list(map(self._profile, alerts, matches))
+        known = list(map(self._look_up, alerts, matches))
+        sightings = list(map(_sighting, profiles, known))
+        observations = list(self._observer.observe(sightings))
+        return list(map(self._evidence, known, sightings, observations, own_events))
+
+    def _look_up(self, alert: Alert, matches: tuple[Match, ...]) -> _Known:
+        enriched = self._knowledge.enrich(alert)
         rules, lapsed = self._rulebook.consult(enriched)
-        # What a rule hides must not become routine behind it, or it would stay hidden outside the rule.
-        learn = not (rules or alert.facts.posture)
-        text_score = self._score_text(text_of(alert))
-        known = known_of_attacks(alert.event, matches, text_score)
-        seen = self._observer.observe(profile, stream, subject, alert.time, enriched.core, learn, known)
-        step = seen.features + (b"\1" if enriched.core else b"\0")
-        new_matches, rare_matches = self._matches.unusual_among(matches, details.pattern, detections, seen.age, learn)
+        return _Known(enriched, matches, rules, lapsed, self._text_model.score(text_of(alert)))
+
+    def _evidence(self, known: _Known, sighting: Sighting, seen: Observation, own_event: bool) -> Evidence:
+        enriched, matches, profile, feedback = known.enriched, known.matches, sighting.profile, self._feedback
+        alert, details, stream = enriched.alert, profile.details, sighting.stream
+        built_in = Reason.OWN_EVENT if own_event else Reason.POSTURE if alert.facts.posture else None
+        host, step = concerned(alert), seen.features + (b"\1" if enriched.core else b"\0")
+        new_matches, rare_matches = self._matches.unusual_among(
+            matches, details.pattern, self._knowledge.detections, seen.age, sighting.learn
+        )
         coarse = coarse_habit(alert) if profile.plain else ""
         confirmed = feedback.confirmed
         return Evidence(
@@ -120,14 +147,14 @@ class Gatherer:
             now=max(seen.now, alert.time),
             age=seen.age,
             built_in=built_in,
-            rules=rules,
-            lapsed_rule=lapsed,
+            rules=known.rules,
+            lapsed_rule=known.lapsed_rule,
             matches=matches,
             new_matches=new_matches,
             rare_matches=rare_matches,
-            text_score=text_score,
+            text_score=known.text_score,
             failures=seen.failures,
-            file_changes=self._file_changes[subject].add(seen.now, _FILE_CHANGES_S)
+            file_changes=self._file_changes[sighting.subject].add(seen.now, _FILE_CHANGES_S)
             if "syscheck" in alert.rule.groups
             else 0,
             confirmed_source=bool(confirmed) and seen.now - confirmed.get(alert.source, -inf) < DAY,

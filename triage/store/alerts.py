@@ -1,6 +1,5 @@
 """Decisions, the raw alerts behind them, and lines that were no alerts."""
 
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from typing import Any
@@ -18,6 +17,7 @@ from triage.records import Circumstances, Decision, Finding, Outcome
 from triage.store.database import Database
 from triage.store.marks import LAST_SEQ
 from triage.store.older_rows import findings_behind
+from triage.store.raw_alerts import unpack
 from wazuh_integration.alert import Alert, Facts, Host, HostKind, Rule
 from wazuh_integration.event import Event
 from wazuh_integration.parser import NotAnAlert, Parser, decode_fields
@@ -226,7 +226,7 @@ class Alerts:
 
     def _read_chunk(self, last_seq: int) -> list[bytes]:
         packed = self._db.value("SELECT body FROM raws WHERE last_seq = ?", last_seq)
-        return zlib.decompress(packed).split(b"\n") if packed else []
+        return unpack(packed) if packed else []
 
     def first_seq_since(self, received: float) -> int:
         """By bisection: arrival time rises with `seq`, and an index on it would cost every alert."""

@@ -1,8 +1,9 @@
 """Whole alerts, as Wazuh wrote them. Those of one batch are stored as a chunk: a line each, compressed together."""
 
-import zlib
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+
+from isal import isal_zlib
 
 from triage.store.database import Database
 
@@ -12,7 +13,11 @@ CUT = "wazuh_triage_cut"
 
 def pack(lines: Sequence[bytes]) -> bytes:
     # A line break in JSON is only ever white space.
-    return zlib.compress(b"\n".join(line.strip().replace(b"\n", b" ") for line in lines), 1)
+    return isal_zlib.compress(b"\n".join([line.strip().replace(b"\n", b" ") for line in lines]), 1)
+
+
+def unpack(body: bytes) -> list[bytes]:
+    return isal_zlib.decompress(body).split(b"\n")
 
 
 def remove(database: Database, seqs: Sequence[int]) -> int:
@@ -22,7 +27,7 @@ def remove(database: Database, seqs: Sequence[int]) -> int:
     while (chunk := database.run(following, after).fetchone()) and chunk[0] <= seqs[-1]:
         first, after, received = chunk
         if going := seqs[bisect_left(seqs, first) : bisect_right(seqs, after)]:
-            lines = zlib.decompress(database.value("SELECT body FROM raws WHERE last_seq = ?", after)).split(b"\n")
+            lines = unpack(database.value("SELECT body FROM raws WHERE last_seq = ?", after))
             if held := [seq for seq in going if lines[seq - first]]:
                 removed += len(held)
                 for seq in held:

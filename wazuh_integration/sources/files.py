@@ -1,15 +1,15 @@
 """Saved alerts, in the forms in which people have them."""
 
-import gzip
 import json
 import re
 import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from io import BufferedReader, TextIOWrapper
 from pathlib import Path
 from typing import IO, Any, cast
+
+from isal import igzip, isal_zlib
 
 from foundation.errors import InputError
 from wazuh_integration.parser import MAX_ALERT_BYTES
@@ -31,7 +31,7 @@ def read_lines(paths: Iterable[Path]) -> Iterator[bytes]:
             try:
                 with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as stream:
                     yield from _alerts_in(BufferedReader(cast(Any, stream), 1 << 16), file)
-            except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
                 raise InputError(f"{file}: the gzip file is damaged or cut off ({error}). Copy it again.") from None
             except OSError as error:
                 raise InputError(f"{file}: {error.strerror}. Check the path and its permissions.") from None
@@ -68,7 +68,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _alerts_in(stream: BufferedReader, name: Path) -> Iterator[bytes]:
     if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = BufferedReader(cast(Any, gzip.GzipFile(fileobj=stream)), 1 << 16)
+        stream = BufferedReader(cast(Any, igzip.IGzipFile(fileobj=stream)), 1 << 16)
     start = stream.peek(64)[:4096]
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{name}: is saved as UTF-16. Save it as UTF-8.")

@@ -7,6 +7,7 @@ from tests.triage.engine.scripted import word
 from triage.baseline import values as module
 from triage.baseline.details import Describer, Role
 from triage.baseline.forms import command_forms, object_forms, program_form
+from triage.baseline.gist import gist_of
 from triage.baseline.values import BUCKETS, Novelty, Values
 from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
@@ -25,7 +26,7 @@ class Files:
 
     def field(self, name):
         event = msgspec.structs.replace(ALERT.event, object=f"/srv/app/data/{name}")
-        return dict(self._describe(msgspec.structs.replace(ALERT, event=event)).fields)[Role.OBJECT]
+        return dict(self._describe(gist_of(msgspec.structs.replace(ALERT, event=event))).fields)[Role.OBJECT]
 
     def see(self, name, day):
         return self.values.observe(self.field(name), 1, day * DAY, True)
