@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from itertools import count, cycle, islice
+from itertools import count, cycle
 from pathlib import Path
 from random import Random
 from statistics import median
@@ -140,7 +140,9 @@ def time_indexes(site: Bench) -> Iterator[tuple[str, str]]:
 
     both = [min(cost(insert, first) for _ in range(3)) for first in ("SELECT 1", "DROP INDEX alerts_by_account")]
     yield "By account, while deciding", f"{both[0] - both[1]:.1f}"
-    words = cost(lambda: list(islice(RawWords(store).collect(), 16)), "DELETE FROM raw_words", 16 * ALERTS_A_STRETCH)
+    oldest = "DELETE FROM raw_words WHERE first_seq IN (SELECT first_seq FROM raw_words ORDER BY 1 LIMIT 16)"
+    list(RawWords(store).collect())
+    words = cost(lambda: list(RawWords(store).collect()), oldest, 16 * ALERTS_A_STRETCH)
     yield "Of words, in spare time", f"{words:.0f}"
 
 
