@@ -1,1 +1,1 @@
-"""Each module is a command that prints one of the tables in docs/. Run it with `python -m benchmarks.NAME --help`."""
+"""Each module is a command that prints tables for results/. Run it with `python -m benchmarks.NAME --help`."""

@@ -1,4 +1,4 @@
-"""O-BA of Fu et al. (2024): a bat search over subsets of features. docs/learning.md gives each departure."""
+"""O-BA of Fu et al. (2024): a bat search over subsets of features. model/README.md gives each departure."""
 
 import warnings
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""O-RF of Fu et al. (2024): a forest for unbalanced classes. docs/learning.md gives each departure."""
+"""O-RF of Fu et al. (2024): a forest for unbalanced classes. model/README.md gives each departure."""
 
 from typing import Any
 

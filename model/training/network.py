@@ -1,4 +1,4 @@
-"""The BiLSTM-Informer of Liu et al. (2026), in reading order. docs/model.md gives the reason for each departure.
+"""The BiLSTM-Informer of Liu et al. (2026), in reading order. model/README.md gives the reason for each departure.
 
 B is the batch, T the window, F the features and D the width. The newest alert is always the last step.
 """

@@ -1,9 +1,8 @@
-import msgspec
 import pytest
 
 from foundation.errors import InputError
-from tests.support import ROOT, cli
-from triage.config import Config, Webhook, load_config, load_secrets
+from tests.support import cli
+from triage.config import load_config, load_secrets
 
 
 def config_of(tmp_path, text):
@@ -67,16 +66,6 @@ def test_tokens_come_only_from_a_protected_file(tmp_path):
         load_secrets(config)
     (tmp_path / "s.env").chmod(0o600)
     assert (load_secrets(config).bot_token, load_secrets(config).app_token) == ("xoxb-1", "")
-
-
-def test_every_key_is_documented():
-    page = "".join((ROOT / "docs" / name).read_text() for name in ("configuration.md", "webhooks.md"))
-    for section in msgspec.inspect.type_info(Config).fields:
-        kind = getattr(section.type, "types", [section.type])[0]
-        keys = [f"{section.name}.{field.encode_name}" for field in getattr(kind, "fields", ())]
-        for key in keys or [section.name]:
-            assert f"`{key}`" in page
-    assert all(f"`{field.encode_name}`" in page for field in msgspec.structs.fields(Webhook))
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ def routine() -> None:
 @routine.command("list")
 @config_option
 def list_routine(config_file: Path) -> None:
-    """What is routine on one host alone comes first: an intruder's own habit would be there."""
+    """What is routine on one host alone comes first: an intruder's own work would be there."""
     earned = existing_store(load_config(config_file)).tuning.earned()
     for each in earned:
         say(f"{each.id:>5}  {moment(each.shown.time)[:10]}  {'REJECTED ' * each.rejected}{each.describe()}")

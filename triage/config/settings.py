@@ -1,4 +1,4 @@
-"""The keys of the config file, as typed records. docs/configuration.md describes each one."""
+"""The keys of the config file, as typed records. docs/reference.md describes each one."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal

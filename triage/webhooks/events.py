@@ -1,4 +1,4 @@
-"""Makes webhook events of the incidents that have opened or changed state. docs/webhooks.md describes their JSON.
+"""Makes webhook events of the incidents that have opened or changed state. docs/integrations.md has their JSON.
 
 An event holds only what a card may show. It holds no note, because notes are free text that may name a patient.
 """

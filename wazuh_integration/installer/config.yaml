@@ -1,4 +1,4 @@
-# Every key is optional, and paths are relative to this file. docs/configuration.md describes them all.
+# Every key is optional, and paths are relative to this file. docs/reference.md describes them all.
 # After an edit: systemctl restart wazuh-triage. The files named here are reloaded by themselves.
 
 state_dir: $state

@@ -1,4 +1,4 @@
-# Which field of which vendor fills which role. docs/events.md explains every key.
+# Which field of which vendor fills which role. The README.md beside this file explains every key.
 #
 # Every source that recognises an alert applies, from top to bottom, and the first field that holds a value fills a role.
 # A source's variants come before the source itself. Case and punctuation in a field's name do not matter.

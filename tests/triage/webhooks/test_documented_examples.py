@@ -2,7 +2,6 @@ import json
 import re
 import subprocess
 import sys
-import textwrap
 
 import msgspec
 import yaml
@@ -15,12 +14,8 @@ from triage.webhooks.events import Event
 from triage.webhooks.wazuh_events import write_back
 
 
-def example(language):
-    return textwrap.dedent(re.search(rf"```{language}\n(.*?)```", (ROOT / "docs/webhooks.md").read_text(), re.S)[1])
-
-
 def test_the_example_event_has_exactly_the_real_fields():
-    text = example("json")
+    text = re.search(r"shows every field:\s+```json\n(.*?)```", (ROOT / "docs/integrations.md").read_text(), re.S)[1]
     assert json.loads(msgspec.json.encode(msgspec.json.decode(text, type=Event))) == json.loads(text)
 
 
@@ -36,7 +31,7 @@ def test_the_active_response_blocks_a_confirmed_outside_source_until_its_timeout
     def respond(command, data):
         message = {"command": command, "parameters": {"extra_args": [str(blocked)], "alert": {"data": data}}}
         given = f'{json.dumps(message)}\n{{"command": "continue"}}\n'
-        subprocess.run([sys.executable, "-c", example("python")], input=given, text=True, check=True)
+        subprocess.run([sys.executable, ROOT / "docs/block-threat.py"], input=given, text=True, check=True)
         return blocked.read_text()
 
     assert respond("add", verdict) == "192.0.0.9\n"
@@ -52,5 +47,5 @@ def test_the_prometheus_rules_and_the_manual_name_real_metrics(bench):
     assert (
         served >= {name for rule in group["rules"] for name in re.findall(r"wazuh_triage_\w+", rule["expr"])} != set()
     )
-    documented = set(re.findall(r"wazuh_triage_\w+", (ROOT / "docs/monitoring.md").read_text()))
+    documented = set(re.findall(r"wazuh_triage_\w+", (ROOT / "docs/operations.md").read_text()))
     assert documented == {name for name in served if not name.endswith("_created")}
