@@ -42,7 +42,8 @@ class AlertViews:
     def _explained(self, decision: Decision) -> Item:
         line, made = self._line(found_of(self._store, decision, self._config.show_fields)), decision.circumstances
         facts = [
-            f"verdict {decision.verdict}, reason {decision.reason}, score {decision.score:.3f}, prior {decision.prior}",
+            f"verdict {decision.verdict}, reason {decision.reason}, score {decision.score:.3f}, "
+            f"prior {decision.prior} (the weight of its asset)",
             f"threshold {made.threshold}, model {made.model}, kind {made.kind}, "
             f"assets {', '.join(made.assets) or 'none'}",
         ]
