@@ -150,10 +150,21 @@ class UnmaskedSearch:
         conditions, values = [], list[object]()
         for word in self._query.words:
             like = "%" + re.sub(r"[%_!]", r"!\g<0>", word) + "%"
-            named = _listed(_numbers(self._store, "SELECT id FROM records WHERE body LIKE ? ESCAPE '!'", like))
-            text = "account || ' ' || source || ' ' || destination || ' ' || id"
-            conditions.append(f"({text} LIKE ? ESCAPE '!' OR instr(facts, ?) OR +rule IN {named} OR +host IN {named})")
-            values += like, word.lower().encode()
+            # Each test costs a tenth of a second for a million alerts, so only those that can succeed are made.
+            tests: dict[str, object] = {"account LIKE ? ESCAPE '!'": like, "instr(facts, ?)": word.lower().encode()}
+            if re.fullmatch(r"[0-9a-fA-F.:]+", word):
+                tests |= dict.fromkeys(("instr(source, ?)", "instr(destination, ?)"), word.lower())
+            by_number = [
+                f"+{column} IN {_listed(numbers)}"
+                for column, sql, value in (
+                    ("rule", "SELECT id FROM records WHERE key = '' AND body LIKE ? ESCAPE '!'", like),
+                    ("host", "SELECT id FROM records WHERE key > '' AND body LIKE ? ESCAPE '!'", like),
+                    ("seq", "SELECT seq FROM alerts WHERE id = ?", word),
+                )
+                if (numbers := _numbers(self._store, sql, value))
+            ]
+            conditions.append(f"({' OR '.join([*tests, *by_number])})")
+            values += tests.values()
         return conditions, values
 
     def _rows(

@@ -76,6 +76,7 @@ def test_no_word_outlives_its_whole_alert_and_what_is_kept_can_still_be_searched
     assert store.value("SELECT min(first_seq) FROM raw_words") == 31
     assert found(store, words=("charts",)) == []
     assert found(store, words=("cmd.exe", "anna")) == [58, 33, 5]
+    assert found(store, words=(store.alerts.get(5).alert.id, "PC-1", "process")) == [5]
 
 
 def test_the_words_of_alerts_that_go_while_they_are_read_are_not_stored(store, monkeypatch):
