@@ -1,29 +1,30 @@
-"""The hook, `replay` and `serve`, each beside a process per alert that imports requests."""
+"""The hook beside a process per alert that imports requests, and `replay` and `serve` beside another release."""
 
-import json
 import os
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import median, quantiles
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from benchmarks.estate import Estate
 from benchmarks.tables import arguments, print_machine, print_table
-from tests.slack_stand_in import StandIn
+from tests.slack_stand_in import APP_TOKEN, BOT_TOKEN, StandIn
 from tests.support import HOOK, T0, Running, novel, pc, until
-from triage.store import TOTALS
+from triage.store import FILE, TOTALS
+from triage.store.database import read_only
 from triage.synthetic import alerts
 from triage.synthetic.alerts import raised
 from wazuh_integration.sources.files import read_lines
 
 _ALERTS = "alerts.json.gz"
-_POLL_S = 0.02
+_POLL_S = 0.05
+CHECKOUT = Path(__file__).absolute().parents[1]
 
 
 def seconds(call: Callable[[], object]) -> float:
@@ -60,43 +61,49 @@ def hook(folder: Path) -> float:
     return base
 
 
-def _peak_megabytes(pid: int) -> float:
-    """The peak of a process and that of each of its children, added up. Pages that they share count twice."""
-    kilobytes = 0
-    for status in Path("/proc").glob("[0-9]*/status"):
-        with suppress(OSError):
-            lines = (line.partition(":") for line in status.read_text(errors="replace").splitlines())
-            values = {name: rest.split() for name, _, rest in lines}
-            if [str(pid)] in (values["Pid"], values["PPid"]):
-                kilobytes += int(values.get("VmHWM", ["0"])[0])
-    return kilobytes * 1024 / 1e6
+class Usage(NamedTuple):
+    """Of one command, from its start to its end, with any processes that it started."""
+
+    cpu_seconds: float
+    megabytes: float
 
 
-def _replay(folder: Path, file: Path) -> tuple[float, float]:
-    """Seconds from the start of the command to its end, and peak memory."""
-    command = [sys.executable, "-m", "triage", "replay", file, "--decisions", folder / "decisions"]
-    began, megabytes = time.perf_counter(), 0.0
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process, ThreadPoolExecutor(1) as pool:
-        ended = pool.submit(lambda: (process.wait(), time.perf_counter()))
-        while not wait([ended], 10 * _POLL_S).done:
-            megabytes = max(megabytes, _peak_megabytes(process.pid))
-    code, end = ended.result()
-    assert code == 0
-    return end - began, megabytes
+def on_one_core(checkout: Path, folder: Path) -> dict[str, Any]:
+    """The options of `Popen` that run the code in `checkout`, with bytecode kept as in an installed package."""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment |= {"PYTHONPATH": str(checkout), "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+    core = {max(os.sched_getaffinity(0))}
+    return {"env": environment, "cwd": checkout, "preexec_fn": lambda: os.sched_setaffinity(0, core)}
 
 
-def _serve(folder: Path, file: Path, count: int) -> tuple[float, float]:
-    """Seconds from the file's arrival to the last stored decision, and peak memory."""
+def usage_of(process: subprocess.Popen[Any]) -> Usage:
+    """Waits for the process to end."""
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0
+    return Usage(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6)
+
+
+def replay(checkout: Path, folder: Path, file: Path, *options: str | Path) -> Usage:
+    command = [sys.executable, "-m", "triage", "replay", file.absolute(), "--decisions", os.devnull, *options]
+    return usage_of(subprocess.Popen(command, stdout=subprocess.DEVNULL, **on_one_core(checkout, folder)))
+
+
+def _serve(checkout: Path, folder: Path, file: Path, count: int) -> Usage:
+    """The service starts, finds the file as its alerts.json, and is stopped once it has stored the last decision."""
     with closing(StandIn()) as slack, TemporaryDirectory(dir=folder) as site:
-        running = Running(Path(site), slack, alerts_log="alerts.json").start()
+        running, options = Running(Path(site), slack, alerts_log="alerts.json"), on_one_core(checkout, folder)
+        running.environment = options.pop("env") | {"SLACK_BOT_TOKEN": BOT_TOKEN, "SLACK_APP_TOKEN": APP_TOKEN}
+        process = running.start(**options).process
         try:
-            store = running.store
-            began = time.perf_counter()
             os.link(file, Path(site, "alerts.json"))
-            while sum(map(store.totals().get, TOTALS)) < count:
-                assert running.process.poll() is None, running.output
-                time.sleep(_POLL_S)
-            return time.perf_counter() - began, _peak_megabytes(running.process.pid)
+            # Not through `Store`, which would upgrade the state of an older release.
+            with closing(read_only(running.state / FILE)) as state:
+                while state.execute(f"SELECT total(value) FROM marks WHERE name IN {TOTALS}").fetchone()[0] < count:
+                    assert process.poll() is None, running.output
+                    time.sleep(_POLL_S)
+            process.terminate()
+            return usage_of(process)
         finally:
             running.stop()
 
@@ -110,33 +117,36 @@ def _write(file: Path, lines: Iterable[bytes]) -> int:
     return count
 
 
-def _repeated(file: Path, times: int) -> Iterator[bytes]:
-    """Each turn is dated a year after the one before."""
-    for turn in range(times):
-        for line in read_lines([file]):
-            fields = json.loads(line)
-            key = "timestamp" if "timestamp" in fields else "@timestamp"
-            yield json.dumps(fields | {key: f"{2030 + turn}{fields[key][4:]}"}).encode()
+def _in_turn(run: Callable[[Path], Usage], checkouts: list[Path], runs: int) -> list[Usage]:
+    """The median CPU time and the highest peak of each. They take turns, so that all meet the same machine."""
+    results = zip(*([run(checkout) for checkout in checkouts] for _ in range(runs)), strict=True)
+    return [Usage(median(cpu for cpu, _ in each), max(peak for _, peak in each)) for each in results]
 
 
-def throughput(folder: Path, recordings: dict[str, Path], runs: int) -> None:
-    """`replay` reads a recording as it is, compressed. Each row is the median run, with a baseline of its own."""
-    streams = [(name, file, read_lines([file])) for name, file in recordings.items()]
-    streams += [(f"{name}, three times over", None, _repeated(file, 3)) for name, file in recordings.items()]
-    streams.append(("First day of 1,500 synthetic hosts", None, (line for line, _ in Estate(1500, 100_000).stream(1))))
+def throughput(folder: Path, recordings: dict[str, Path], baseline: Path | None, runs: int) -> None:
+    """`replay` reads a recording as it is, compressed."""
+    checkouts, file = [CHECKOUT, *([baseline.absolute()] if baseline else [])], folder / "stream.json"
+    streams = [(name, original, read_lines([original])) for name, original in recordings.items()]
+    streams.append(("first day of 1,500 synthetic hosts", file, (line for line, _ in Estate(1500, 30_000).stream(1))))
+    _write(file, [raised(novel(0), pc(0), T0)])
+    for checkout in checkouts:  # This writes the bytecode.
+        _serve(checkout, folder, file, 1)
+        replay(checkout, folder, file)
     rows = []
     for name, original, lines in streams:
-        count = _write(file := folder / "stream.json", lines)
-        commands = {"replay": partial(_replay, folder, original or file), "serve": partial(_serve, folder, file, count)}
+        count = _write(file, lines)
+        commands = {
+            "replay": partial(replay, folder=folder, file=original),
+            "serve": partial(_serve, folder=folder, file=file, count=count),
+        }
         for command, run in commands.items():
-            results = [(median(_process_per_alert() for _ in range(5)), *run()) for _ in range(runs)]
-            baseline, taken, _ = sorted(results, key=lambda result: result[0] / result[1])[runs // 2]
-            rate, megabytes = count / taken, max(result[2] for result in results)
-            rows.append(
-                [f"`{command}`, {name}", f"{count:,}", f"{rate:,.0f}", f"{rate * baseline:,.0f}", f"{megabytes:.0f} MB"]
-            )
-        file.unlink()
-    print_table(["Throughput", "Alerts", "Alerts a second", "Times a process per alert", "Peak memory"], rows)
+            ours, *others = _in_turn(run, checkouts, runs)
+            row = [f"`{command}`, {name}", f"{count:,}", f"{count / ours.cpu_seconds:,.0f}", f"{ours.megabytes:.0f} MB"]
+            for cpu_seconds, _ in others:
+                row += [f"{count / cpu_seconds:,.0f}", f"{cpu_seconds / ours.cpu_seconds:.2f}"]
+            rows.append(row)
+    header = ["One core, start-up included", "Alerts", "Alerts a CPU-second", "Peak memory"]
+    print_table([*header, *(["The baseline's alerts a CPU-second", "Times the baseline"] if baseline else [])], rows)
 
 
 def memory(folder: Path) -> None:
@@ -149,9 +159,10 @@ def memory(folder: Path) -> None:
     rows = []
     for count in (100_000, 1_000_000):
         _write(file := folder / f"sources-{count}.json", new_sources(count))
-        taken, megabytes = _serve(folder, file, count)
-        rows.append([f"{count:,}", f"{taken:.0f} s", f"{count / taken:,.0f}", f"{megabytes:.0f} MB"])
-    print_table(["Alerts, each from a new address", "Time", "Alerts a second", "Peak memory"], rows)
+        cpu_seconds, megabytes = _serve(CHECKOUT, folder, file, count)
+        rows.append([f"{count:,}", f"{count / cpu_seconds:,.0f}", f"{megabytes:.0f} MB"])
+        file.unlink()
+    print_table(["Alerts, each from a new address", "Alerts a CPU-second", "Peak memory"], rows)
 
 
 def latency(folder: Path, baseline: float) -> None:
@@ -190,6 +201,7 @@ def main() -> None:
     parser = arguments(__doc__, data=True)
     parser.add_argument("--only", nargs="*", default=["throughput", "memory", "latency"])
     parser.add_argument("--estate", type=Path, help=f"a folder whose {_ALERTS} holds whole Windows alerts")
+    parser.add_argument("--baseline", type=Path, help="a checkout of the release to compare with")
     parser.add_argument("--runs", type=int, default=3, help="how often each throughput is measured")
     options = parser.parse_args()
     recordings = {"Windows estate": options.estate / _ALERTS} if options.estate else {}
@@ -198,7 +210,7 @@ def main() -> None:
     with TemporaryDirectory() as name:
         baseline = hook(folder := Path(name))
         parts = {
-            "throughput": lambda: throughput(folder, recordings, options.runs),
+            "throughput": lambda: throughput(folder, recordings, options.baseline, options.runs),
             "memory": lambda: memory(folder),
             "latency": lambda: latency(folder, baseline),
         }
