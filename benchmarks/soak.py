@@ -200,15 +200,22 @@ class Soak:
         self._met["full disks"] += 1
         store = Store(self._state)
 
-        def is_done() -> bool:
+        def owed() -> dict[str, object]:
             time.sleep(0.2)
-            totals = store.totals()
-            if totals["forwarded"] + totals["suppressed"] < len(self._wazuh.ids):
-                return False
-            waiting = store.outbox.pending() or store.outbox.openings.changes(1) or WebhookQueue(store).pending()
-            return not waiting and self._told_wazuh() >= self._opened(store)
+            left = {
+                "Slack calls": store.run("SELECT kind, count(*) FROM outbox GROUP BY kind").fetchall(),
+                "changes": store.outbox.openings.changes(1),
+                "webhook events": WebhookQueue(store).pending(),
+                "events for Wazuh": self._opened(store) - self._told_wazuh(),
+            }
+            return {name: each for name, each in left.items() if each}
 
-        until(is_done, 300)
+        until(lambda: store.totals()["forwarded"] + store.totals()["suppressed"] >= len(self._wazuh.ids), 120)
+        # News of a flood is batched, and waits for up to an hour.
+        self.child.shift_clock(3700)
+        deadline = time.monotonic() + 300
+        while left := owed():
+            assert time.monotonic() < deadline, f"still owed: {left}"
 
     def _opened(self, store: Store) -> set[int]:
         return {incident.id for incident in store.incidents.since() if not incident.listed}
