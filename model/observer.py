@@ -136,7 +136,7 @@ class Observer:
         if not details.origin:
             return NO_FAILURES
         is_new = match.readings[Role.ORIGIN].novelty == _NEVER
-        return self._logons.succeeded(details.origin, now, details.actor if is_new else "")
+        return self._logons.succeeded(details.origin, now, details.actor, is_new, details.outside)
 
     def _recently(self, key: str, profile: Profile, match: BaselineMatch, now: float) -> bytes:
         """What a host, actor or origin had gathered before this alert, which is then added."""

@@ -133,7 +133,9 @@ class Finding(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False
     @property
     def shown_as(self) -> str:
         """What a verdict's card must have shown to excuse it. For a burst or a strong finding, that very one."""
-        return self.fingerprint if self.strength is Strength.STRONG or self.kind is Kind.BURST else self.name
+        if self.strength is Strength.STRONG or self.kind is Kind.BURST:
+            return self.fingerprint
+        return f"{self.name} {self.rule_id}" if self.rule_id else self.name
 
 
 def gravity_of(findings: Sequence[Finding]) -> tuple[int, bool, bool, bool]:
@@ -248,6 +250,8 @@ class Incident(Struct):
     told: float = 0
     due: float = 0
     strength: Strength = Strength.SERIOUS
+    # The messages that it has sent since it was last opened.
+    messages: int = 0
     # When it got its card or, long after that, had news again.
     reopened: float = 0
     # It would have notified, but that was in a warm-up or in shadow mode.
@@ -266,7 +270,7 @@ class Incident(Struct):
 class Scope(Struct, frozen=True, omit_defaults=True):
     """What a verdict covered at the click. Its incident may grow afterwards."""
 
-    # The hosts and sources of a threat.
+    # Its hosts and, for a threat, its sources.
     keys: tuple[str, ...] = ()
     # Each with its host.
     habits: tuple[tuple[str, str], ...] = ()
@@ -274,6 +278,8 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     findings: tuple[str, ...] | None = None
     # Until this time, it also covers the same habits on all other hosts.
     until: float = 0
+    # For a threat, those of its habits that were the attack itself.
+    threats: tuple[str, ...] = ()
 
 
 class Action(Struct, frozen=True):

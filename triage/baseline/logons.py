@@ -48,16 +48,17 @@ class Logons:
             run.accounts.append(account)
         return Failures(max(run.burst.values()), max(run.since_success.values()), len(run.accounts))
 
-    def succeeded(self, origin: str, now: float, newcomer: str = "") -> Failures:
-        """The failures that led up to this success. `newcomer` is the account, if it never came from there before.
+    def succeeded(self, origin: str, now: float, account: str, is_new: bool, outside: bool) -> Failures:
+        """The failures that led up to this success. `is_new` says that the account never came from there before.
 
-        A success shows that people work at the origin, whose failures were typos. A newcomer's shows no such thing: a
-        spray goes on after it has found a password.
+        A spray goes on after it has found a password, so a success clears only its own account. But an outside address
+        from which people work is an office's router, and all its failures were typos.
         """
         run = self._runs.read[origin]
         if not (run.since_success or run.accounts) or abs(now - run.last) > HOUR:
             return NO_FAILURES
-        failures = Failures(0, max(run.since_success.values(), default=0), len(run.accounts) if newcomer else 0)
-        run.since_success, run.accounts = {}, [each for each in run.accounts if newcomer and each != newcomer]
+        failures = Failures(0, max(run.since_success.values(), default=0), len(run.accounts) if is_new else 0)
+        is_office = outside and not is_new
+        run.since_success, run.accounts = {}, [each for each in run.accounts if each != account and not is_office]
         self._runs.save(origin)
         return failures

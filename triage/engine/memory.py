@@ -33,12 +33,15 @@ class Memory:
         feedback = self.feedback
         # A verdict lifts the hold for its own habit and host at once.
         causes = () if evidence.answers else self._holds.causes(evidence.details, evidence.baseline, feedback.cleared)
+        confirmed = evidence.details.habit in feedback.attacks
         if not causes:
-            return Judgement(value, high, taught)
+            return Judgement(value, high, taught, confirmed)
+        self._holds.renew(evidence.details)
         return Judgement(
             score=value,
             high_score=high,
             taught_as_threat=taught,
+            confirmed_before=confirmed,
             held=True,
             held_as_threat=not feedback.barred.isdisjoint(causes),
             held_untold=all(self._receipts.is_untold(*cause) for cause in causes),

@@ -11,7 +11,8 @@ from triage.incidents.life_cycle import State, Status, owner_named_by, snooze_en
 from triage.incidents.verdicts import active_verdicts, overall
 from triage.messages import Item, Message
 from triage.phrases import moment, person
-from triage.records import VERDICTS, Action, Decision, Incident, Priority, Sample, Scope
+from triage.reasons import Reason
+from triage.records import VERDICTS, Action, Decision, Incident, Priority, Sample, Scope, Step
 from triage.store import Store
 from triage.store.marks import LAST_SEQ
 from triage.store.missed_threats import MissedThreats
@@ -82,7 +83,7 @@ def act_on_incident(
     )
     samples = samples_under(store, incident, seen.last_seq) if kind in VERDICTS else []
     with store.transaction():
-        # The pipeline may have added a stage since the incident was read.
+        # The pipeline may have added news since the incident was read.
         incident = store.incidents.get(incident.id) or incident
         earlier = store.actions.about(incident.id)
         if any(each.click == action.click for each in earlier):
@@ -226,21 +227,29 @@ def _scope(store: Store, incident: Incident, kind: str, last_seq: int, for_all_u
     numbers = store.incidents.one_alert_of_each_habit(incident.id, last_seq, _MOST_HABITS)
     others = [(each.habit, each.alert.subject) for each in map(store.alerts.get, numbers) if each]
     if kind == "threat":
-        return Scope(keys=(*incident.hosts, *incident.sources), habits=tuple(dict.fromkeys(habits + others)))
+        everything = tuple(dict.fromkeys(habits + others))
+        return Scope(keys=(*incident.hosts, *incident.sources), habits=everything, threats=_the_threat(steps))
     shown = {step.habit for step in steps}
     findings = tuple(dict.fromkeys(finding.shown_as for step in steps for finding in step.findings))
     return Scope(
+        keys=tuple(incident.hosts),
         habits=tuple(dict.fromkeys(habits + [pair for pair in others if pair[0] in shown])),
         findings=findings or None,
         until=for_all_until,
     )
 
 
+def _the_threat(steps: list[Step]) -> tuple[str, ...]:
+    """The habits for which there was a card, without the host's everyday alerts that joined it. Of a line, all."""
+    own = [step for step in steps if step.reason != Reason.CONFIRMED_HOST]
+    return tuple(dict.fromkeys(step.habit for step in [s for s in own if s.priority >= Priority.SCORED] or own))
+
+
 def _is_allowed(action: Action, incident: Incident, status: Status) -> bool:
     """False for an action that would change nothing. Raises `Refusal` for one that the user must hear about."""
     kind, state = action.kind, status.state
     if kind in ("snooze", "resolve") and action.round != incident.round:
-        raise Refusal(f"Incident {incident.id} has a new stage since you clicked. Please look at its card again.")
+        raise Refusal(f"Incident {incident.id} has news since you clicked. Please look at its card again.")
     if kind in ("snooze", "resolve", "release") and not state.is_open:
         raise Refusal(f"Incident {incident.id} is already {state.value}.")
     if kind == "snooze" and state is State.CONFIRMED:

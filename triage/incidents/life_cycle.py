@@ -1,7 +1,7 @@
 """The state of an incident, worked out from what people did about it.
 
     new -> taken -> confirmed -> resolved        A Threat verdict stands until somebody resolves the incident.
-    new or taken -> snoozed -> new or taken      It wakes at its time, or at a new stage.
+    new or taken -> snoozed -> new or taken      It wakes at its time, or at news.
     new, taken or snoozed -> closed              False alarm or Expected activity.
 
 An incident gets a new round each time it calls for attention again. Closing, resolving and snoozing hold for the

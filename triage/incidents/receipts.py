@@ -17,8 +17,10 @@ from triage.records import Finding, Incident, Kind, Reach, Strength
 BRIEF_S, LASTING_S = 3 * HOUR, 30 * DAY
 # A finding of the reach `FIRST_HOSTS` is news on this many hosts, unless people were told within these hours.
 _FIRST_HOSTS, _RECENTLY_S = 8, 6 * HOUR
-# After this many messages about one strong finding in a day, its further hosts share one an hour.
-_MOST_MESSAGES = 10
+# Beyond those, it is a wave such as a rollout. The wave is over once it has not come for this long.
+_WAVE_S = 2 * DAY
+# After this many messages about one strong finding in a day, or on one card, further news shares one an hour.
+MOST_MESSAGES = 10
 
 
 class Receipt(Struct, array_like=True, gc=False):
@@ -71,28 +73,34 @@ class Receipts:
         site = self._live(finding.fingerprint, finding, evidence.now)
         if site is None or finding.reach is Reach.EVERY_HOST:
             return True
-        if evidence.enriched.core:
-            return site.core_hosts < _FIRST_HOSTS
+        if evidence.enriched.core and site.core_hosts < _FIRST_HOSTS:
+            return True
+        if finding.reach is Reach.SITE:
+            return False
+        if site.incident in self.feedback.threats or site.seconds_since(evidence.now) > _WAVE_S:
+            return True
         answered = self.feedback.closed.get(site.incident, -1) >= site.seq
-        spreads = answered or abs(evidence.now - site.news) > _RECENTLY_S
-        return finding.reach is Reach.FIRST_HOSTS and site.hosts < _FIRST_HOSTS and spreads
+        return site.hosts < _FIRST_HOSTS and (answered or abs(evidence.now - site.news) > _RECENTLY_S)
 
     def _speaks_for_same_alert(self, finding: Finding, evidence: Evidence) -> bool:
         """People who were told of this very alert on this host need not hear that it has now scored high, too."""
-        if finding.brief or finding.kind is Kind.BURST:
+        subject = evidence.enriched.alert.subject
+        if finding.brief or finding.kind in (Kind.BURST, Kind.CONFIRMED) or evidence.host != subject:
             return False
         # An alert's habit leaves out its addresses, and one that is new makes it another alert.
         if max(evidence.baseline.readings[: Role.OTHER]).novelty == Novelty.NEVER:
             return False
-        return bool(
-            self._live(same_alert(evidence.details.habit, evidence.enriched.alert.subject), finding, evidence.now)
-        )
+        receipt = self._live(same_alert(evidence.details.habit, subject), finding, evidence.now)
+        # A Sigma rule may know what the analyst who closed the card did not.
+        return receipt is not None and not (finding.rule_id and self._is_closed(receipt))
 
     def _live(self, key: str, finding: Finding, now: float) -> Receipt | None:
         receipt = self._receipts.read[key]
         if not receipt.incident or (self._tells and not receipt.told):
             return None
-        lapsed = receipt.seconds_since(now) > (BRIEF_S if finding.brief else LASTING_S)
+        # That one burst was harmless says nothing of the next, unless they come daily.
+        lasts = _WAVE_S if finding.kind is Kind.BURST and self._is_closed(receipt) else LASTING_S
+        lapsed = receipt.seconds_since(now) > (BRIEF_S if finding.brief else lasts)
         resolved = self.feedback.resolved.get(receipt.incident, -1) >= receipt.seq
         return None if lapsed or resolved or not self._incident(receipt.incident) else receipt
 
@@ -128,7 +136,7 @@ class Receipts:
             site = self._live(finding.fingerprint, finding, now)
             return site.incident if site else 0, False
         topic = self._topics.read[_topic_key(finding)]
-        return (topic.incident, topic.messages >= _MOST_MESSAGES) if abs(now - topic.began) <= DAY else (0, False)
+        return (topic.incident, topic.messages >= MOST_MESSAGES) if abs(now - topic.began) <= DAY else (0, False)
 
     def issue(self, findings: list[Finding], news: list[Finding], evidence: Evidence, incident: int, seq: int) -> None:
         """Notes that `news` is told with this alert, and that the other findings have come again."""

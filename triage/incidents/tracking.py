@@ -7,7 +7,7 @@ from rules.matching import compile_match
 from triage.config import Config
 from triage.incidents.grouping import MAX_AGE_S, Grouping, source_of
 from triage.incidents.pacing import schedule
-from triage.incidents.receipts import Receipts
+from triage.incidents.receipts import MOST_MESSAGES, Receipts
 from triage.policy.decide import Ruling
 from triage.policy.evidence import Evidence
 from triage.policy.feedback import Feedback
@@ -120,15 +120,16 @@ class Tracker:
         now, strength = evidence.now, news[0].strength
         closed = self._feedback.closed.get(incident.id) == incident.round
         graver = priority > incident.priority or strength > incident.strength
-        flood = flood and not evidence.enriched.core
+        if now - max(incident.first, incident.reopened) > MAX_AGE_S or incident.listed:
+            incident.reopened, incident.messages = now, 0
+        flood = (flood or incident.messages >= MOST_MESSAGES) and not (differs and evidence.enriched.core)
         telling = schedule(incident, now, priority, at_once=closed or graver, differs=differs, flood=flood)
         if incident.listed:
             self._opened.append(incident)
         elif telling.delay is not None:
             self._notices.append(Notice(incident, seq, priority, telling.delay))
         self.receipts.count_message(news, incident.id, now, telling.causes_message)
-        if now - max(incident.first, incident.reopened) > MAX_AGE_S or incident.listed:
-            incident.reopened = now
+        incident.messages += telling.causes_message
         # A verdict on what the card showed before does not close it.
         incident.round, incident.strength = max(seq, incident.round + 1), max(incident.strength, strength)
         incident.listed, incident.recurring, incident.unheard = False, False, not self._tells

@@ -62,6 +62,7 @@ class _Effect(NamedTuple):
     cleared: tuple[tuple[tuple[str, str], Answer], ...] = ()
     # Habit, host and analyst.
     false_alarms: tuple[tuple[str, str, str], ...] = ()
+    attacks: tuple[str, ...] = ()
     threat: bool = False
     urgent: bool = False
 
@@ -87,6 +88,7 @@ def _effect_of(actions: list[Action]) -> _Effect:
         barred=tuple(barred),
         cleared=tuple(entry for verdict, pair in cleared for entry in _answers(verdict, *pair)),
         false_alarms=tuple((*pair, verdict.user) for verdict, pair in cleared if verdict.kind == "false_alarm"),
+        attacks=tuple({habit for threat in threats for habit in threat.scope.threats}),
         threat=bool(unresolved),
         urgent=any(action.kind == "urgent" for action in actions),
     )
@@ -94,12 +96,10 @@ def _effect_of(actions: list[Action]) -> _Effect:
 
 def _answers(verdict: Action, habit: str, host: str) -> Iterator[tuple[tuple[str, str], Answer]]:
     scope = verdict.scope
-    yield (
-        (habit, host),
-        Answer(verdict.name, verdict.time, None if scope.findings is None else frozenset(scope.findings)),
-    )
+    answer = Answer(verdict.name, verdict.time, None if scope.findings is None else frozenset(scope.findings))
+    yield (habit, host), answer._replace(hosts=frozenset(scope.keys))
     if scope.until:
-        yield (habit, ""), Answer(verdict.name, verdict.time, until=scope.until)
+        yield (habit, ""), answer._replace(until=scope.until)
 
 
 class Ledger:
@@ -149,11 +149,13 @@ class Ledger:
             self._count(result.barred, "barred", (as_bar(habit), host), step)
             if is_coarse(habit):
                 self._count(result.coarsely_barred, "coarsely barred", rule_of(habit), step)
+        for habit in effect.attacks:
+            self._count(result.attacks, "attacks", habit, step)
         for pair, answer in effect.cleared:
             answers = result.cleared.setdefault(pair, [])
             (answers.append if step > 0 else answers.remove)(answer)
             # The same verdicts give the same order, in whichever order they were taken up.
-            answers.sort(key=lambda each: (each.time, each.name, each.until))
+            answers.sort(key=lambda each: (each.time, each.name, each.until, sorted(each.hosts)))
             if not answers:
                 del result.cleared[pair]
         for habit, host, analyst in effect.false_alarms:

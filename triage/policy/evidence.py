@@ -160,7 +160,7 @@ class Gatherer:
             confirmed_source=bool(confirmed) and seen.now - confirmed.get(alert.source, -inf) < DAY,
             confirmed_host=bool(confirmed) and seen.now - confirmed.get(host, -inf) < DAY,
             barred=bool(feedback.barred) and feedback.bars(alert, details.habit, details.activity, details.pattern),
-            answers=feedback.answers(alert, details.habit, coarse) if feedback.cleared else (),
+            answers=feedback.answers(alert, host, details.habit, coarse) if feedback.cleared else (),
             known_noise=self._coverage.covers(self._noise_list, profile, seen, stream),
             coarse_habit=coarse,
             features=step,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from enum import Enum
+from math import inf
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ from msgspec.structs import replace
 from foundation.history import DAY
 from rules.suppression import SiteRule
 from triage.baseline.details import Role
+from triage.baseline.matches import CRITICAL
 from triage.baseline.values import ROUTINE_DAYS, Novelty
 from triage.policy.evidence import Evidence
 from triage.policy.feedback import Answer
@@ -123,10 +125,16 @@ def _by_history(finding: Finding, evidence: Evidence, judgement: Judgement, reco
     # An alert without details is routine by its rule alone, which says nothing against the network.
     if finding.name == _HIGH_SCORE and (evidence.known_noise or judgement.taught_as_threat):
         return None
+    # The routine may have been learnt before the Sigma rule that objects to it was loaded.
+    rule = next((each for each in evidence.matches if each.id == finding.rule_id), None) if finding.author else None
+    if rule and rule.rank >= CRITICAL:
+        return None
     key, days, hosts, first = match.precedent
     since = (evidence.now - (evidence.age - first)) // DAY * DAY
     called = judgement.held or finding.fingerprint in record.called
-    return _Grounds(Excuse(Grantor.HISTORY, key, since, days, hosts), called=called)
+    return _Grounds(
+        Excuse(Grantor.HISTORY, key, since, days, hosts, down_to_list=rule in evidence.rare_matches), called=called
+    )
 
 
 def _by_verdict(finding: Finding, evidence: Evidence, _judgement: Judgement, _record: Record) -> _Grounds | None:
@@ -144,7 +152,9 @@ def _by_verdict(finding: Finding, evidence: Evidence, _judgement: Judgement, _re
 def _showed(answer: Answer, finding: Finding) -> bool:
     if finding.strength is Strength.MINOR:
         return True
-    # A verdict without a card, or for all hosts, is about the alert's content alone.
+    if answer.until < inf and (finding.strength is Strength.STRONG or finding.kind is Kind.BURST):
+        return False
+    # A verdict that came without a card is about the alert itself, and not about a rate or a rule's match.
     return finding.shown_as == finding.name if answer.shown is None else finding.shown_as in answer.shown
 
 

@@ -15,6 +15,9 @@ class Answer(NamedTuple):
     time: float
     # The findings that its card showed, each as `Finding.shown_as`. None if there was no card that showed any.
     shown: frozenset[str] | None = None
+    # The hosts of its card, which tell apart the machines behind one sensor.
+    hosts: frozenset[str] = frozenset()
+    # It is for all hosts, until this time.
     until: float = inf
 
 
@@ -40,7 +43,9 @@ class Feedback:
     # Habits, each with its host, that never become routine there: they were part of a threat, or a lead rejected
     # them. An empty host stands for every host.
     barred: set[tuple[str, str]] = field(default_factory=set)
-    # The same for habits that analysts have called harmless, with those answers.
+    # The habits that were the attack itself in a confirmed threat.
+    attacks: set[str] = field(default_factory=set)
+    # The same as `barred` for habits that analysts have called harmless, with those answers.
     cleared: dict[tuple[str, str], list[Answer]] = field(default_factory=dict)
     # By habit. Only False alarm counts here, as Expected activity is about one host.
     cleared_by: dict[str, ClearedBy] = field(default_factory=dict)
@@ -53,6 +58,7 @@ class Feedback:
         rules = self.coarsely_barred
         return (alert.rule.id in rules or ANY in rules) and not self.barred.isdisjoint(possible_bars(alert))
 
-    def answers(self, alert: Alert, *habits: str) -> tuple[Answer, ...]:
+    def answers(self, alert: Alert, concerned: str, *habits: str) -> tuple[Answer, ...]:
         found = (self.cleared.get((habit, host), ()) for habit in habits for host in (alert.subject, ""))
-        return tuple(answer for answers in found for answer in answers if alert.time < answer.until)
+        live = (answer for answers in found for answer in answers if alert.time < answer.until)
+        return tuple(each for each in live if concerned == alert.subject or concerned in (each.hosts or (concerned,)))

@@ -56,6 +56,8 @@ class Judgement(Struct, frozen=True, gc=False):
     high_score: bool = False
     # Verdicts have taught the site's model that it is a threat.
     taught_as_threat: bool = False
+    # The same alert, on some host, was the attack in a confirmed threat.
+    confirmed_before: bool = False
     # One of its details has called for a person before, and no analyst has cleared that.
     held: bool = False
     # That was confirmed as a threat; or it was in a warm-up or in shadow mode, where nobody was told.
@@ -170,7 +172,7 @@ def by_sigma(evidence: Evidence, _: Judgement) -> list[Finding]:
             found.append(_with_rule(_strong(name, Kind.KNOWN_BAD, match.id, details.habit), match))
         elif match.finding or match.rank >= HIGH:
             # Where records go, and whom a vendor warns of, makes it other news. Other rules say the same each time.
-            about = _content(evidence) if match.finding else (details.pattern,)
+            about = (*_content(evidence), details.actor) if match.finding else (details.pattern,)
             found.append(_with_rule(_serious(Reason(name), Kind.SUSPICION, match.id, *about), match))
     return found
 
@@ -182,10 +184,18 @@ def by_threats(evidence: Evidence, judgement: Judgement) -> list[Finding]:
         found.append(_strong(Reason.CONFIRMED_SOURCE.code, Kind.CONFIRMED, evidence.details.origin))
     if evidence.confirmed_host:
         # The host's everyday alerts go onto the threat's card, and call nobody.
-        finding = _strong(Reason.CONFIRMED_HOST.code, Kind.CONFIRMED, evidence.host)
+        finding = _strong(Reason.CONFIRMED_HOST.code, Kind.CONFIRMED, "", evidence.host)
         everyday = (evidence.baseline.routine or evidence.known_noise) and not (judgement.held or judgement.high_score)
         found.append(replace(finding, strength=Strength.MINOR) if everyday else finding)
-    if judgement.held_as_threat:
+    # The same logon on another host is everyday work, but the same command there is the same attack.
+    spreads = evidence.details.has_command and not evidence.baseline.known
+    if judgement.confirmed_before and (evidence.barred or spreads or judgement.held):
+        found.append(
+            _serious(
+                Reason.NEVER_ROUTINE, Kind.CONFIRMED, *_content(evidence), reach=Reach.EVERY_HOST, brief=judgement.held
+            )
+        )
+    elif judgement.held_as_threat:
         found.append(_serious(Reason.NEVER_ROUTINE, Kind.SUSPICION, *_content(evidence), brief=True))
     elif evidence.barred:
         found.append(Finding(Reason.NEVER_ROUTINE.code, Strength.MINOR, kind=Kind.SUSPICION))
@@ -308,7 +318,7 @@ def on_core_asset(evidence: Evidence, _: Judgement) -> list[Finding]:
 def by_score(evidence: Evidence, judgement: Judgement) -> list[Finding]:
     match, found = evidence.baseline, []
     if judgement.score is None:
-        found.append(_serious(Reason.MODEL_FAILED, Kind.SUSPICION, evidence.details.habit, brief=True))
+        found.append(_serious(Reason.MODEL_FAILED, Kind.SUSPICION, reach=Reach.SITE, brief=True))
     elif judgement.high_score:
         anonymous = _is_anonymous(evidence)
         # A card for the usual dozen does not speak for hundreds.

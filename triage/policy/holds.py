@@ -75,6 +75,10 @@ class Holds:
                 values[key] = [*causes, cause]
                 self._patterns.save(details.pattern)
 
+    def renew(self, details: Details) -> None:
+        """Records that are not saved for long are pruned, and a hold must last for as long as its alert comes."""
+        self._patterns.save(details.pattern)
+
     def causes(self, details: Details, match: BaselineMatch, cleared: Container[Cause]) -> list[Cause]:
         """What holds this alert. The hold is lifted for all hosts once every cause has a verdict."""
         values = self._patterns.read[details.pattern].values

@@ -65,7 +65,7 @@ class Relearning(Pipeline):
         for stored in self._store.alerts.between(min(lines), max(lines)):
             try:
                 alert = self._site.parser.parse(lines.get(stored.seq, b""))
-                yield stored, self._gatherer.gather(alert, is_our_own(alert))
+                yield stored, self._gatherer.gather([alert], [is_our_own(alert)])[0]
             except NotAnAlert:  # It was cut too hard for storage.
                 continue
             except Exception as error:  # One alert must not keep the service from ever starting.

@@ -97,7 +97,7 @@ def test_a_stage_that_the_analyst_has_not_seen_is_never_snoozed_or_resolved(stor
     stale = store.incidents.get(1)
     play(store, "take stage")
     for incident in (stale, store.incidents.get(1)):
-        with pytest.raises(Refusal, match="new stage"):
+        with pytest.raises(Refusal, match="has news"):
             act_on_incident(store, incident, kind, Actor("U1", "u1", "c"), T0, TEXTS[kind], Seen(10, 10))
 
 

@@ -318,3 +318,54 @@ def test_an_incident_that_a_person_makes_urgent_reopens_and_stays_urgent(site):
     incident = site.store.incidents.get(card)
     assert incident.is_urgent
     assert state_of(incident, site.store.actions.about(card), T0).is_open
+
+
+def test_a_verdict_on_one_machine_behind_a_sensor_covers_no_other(tmp_path):
+    site = Scripted(tmp_path, {"list": "203.0.113.9\n"}, indicators=["list"])
+    first, second = (alerts.suricata("ET INFO Test", source, "203.0.113.9", 3) for source in ("10.1.0.5", "10.2.0.77"))
+    site.judge(site.see(first).incident, "false_alarm")
+    assert not site.see(first, at=DAY).notified
+    assert all(each.notified for each in site.daily(second, days=range(2, 5)))
+
+
+@pytest.mark.parametrize(("verdict", "pause"), [("threat", 2 * HOUR), ("false_alarm", 10 * DAY)])
+def test_a_wave_on_many_hosts_does_not_speak_for_a_later_host(site, verdict, pause):
+    site.judge(site.all([(trifle(1), pc(n), n) for n in range(12)], HIGH)[0].incident, verdict)
+    assert site.see(trifle(1), pc(20), pause, HIGH).notified
+
+
+def test_a_harmless_burst_does_not_speak_for_one_that_comes_weeks_later(site):
+    def change(day):
+        files = [alerts.file_changed(f"/srv/docs/{word(100 * day + n)}.docx") for n in range(70)]
+        return [
+            each for each in site.all([(file, WEB, day * DAY + n) for n, file in enumerate(files)]) if each.notified
+        ]
+
+    site.judge(change(0)[-1].incident, "false_alarm")
+    assert "mass_file_change" not in [each.reason for each in change(1)]
+    assert "mass_file_change" in [each.reason for each in change(20)]
+
+
+def test_a_threat_on_a_listed_line_notifies_when_it_returns_or_spreads_whatever_the_rules(tmp_path):
+    site, command = Scripted(tmp_path, **rule("lab", host="pc-2")), run("helper collect")
+    site.judge(site.see(command, pc(1)).incident, "threat")
+    site.daily(trifle(1), days=range(1, 4))
+    assert [(each.reason, each.notified) for each in site.daily(command, [pc(1), pc(2)], [3])] == [
+        ("never_routine", True)
+    ] * 2
+
+
+def test_a_hold_outlasts_the_pruning_of_idle_history(site):
+    site.see(run("tool dump"), score=HIGH)
+    site.clock.now += 90 * DAY
+    site.daily(run("tool dump"), days=range(1, 6))
+    site.store.history.merge(site.clock.now)
+    assert site.store.value("SELECT min(touched) FROM history WHERE kind = 'held'") == site.clock.now
+
+
+def test_a_busy_card_and_a_failed_model_are_no_floods(tmp_path):
+    site = Scripted(tmp_path, **CORE)
+    assert sum(each.notified for each in site.all([(trifle(n), WEB, 120 * n) for n in range(60)], HIGH)) <= 12
+    site.scorer.judge = lambda *_: 1 / 0
+    outage = site.all([(run("job", word(n)), pc(n), DAY + 60 * n) for n in range(40)])
+    assert (sum(each.notified for each in outage), all(each.forwarded for each in outage)) == (1, True)

@@ -284,7 +284,20 @@ def test_a_sigma_rule_that_arrives_does_not_wake_what_was_routine(tmp_path):
     Scripted(tmp_path).daily(alerts.sudo("ann", "/bin/tool frobnicate"))
     site = Scripted(tmp_path, {"odd.yml": SIGMA}, sigma=["odd.yml"])
     later = site.daily(alerts.sudo("ann", "/bin/tool frobnicate"), days=range(8, 16))
-    assert {(each.reason, each.findings[0].name) for each in later} == {("routine", "sigma")}
+    assert [each.outcome for each in later] == [Outcome.LIST] * 3 + [Outcome.SUPPRESS] * 5
+
+
+def test_a_critical_sigma_rule_that_arrives_tells_once_of_what_was_routine(tmp_path):
+    implant = alerts.sudo("ann", "/bin/tool frobnicate")
+    Scripted(tmp_path).daily(implant)
+    site = Scripted(tmp_path, {"odd.yml": SIGMA.replace("high", "critical")}, sigma=["odd.yml"])
+    assert [each.outcome for each in site.daily(implant, days=range(8, 14))] == [Outcome.NOTIFY] + [Outcome.JOIN] * 5
+
+
+def test_a_sigma_rule_that_arrives_reopens_what_was_cleared_without_it(tmp_path):
+    implant, before = alerts.sudo("ann", "/bin/tool frobnicate"), Scripted(tmp_path)
+    before.judge(before.see(implant, score=HIGH).incident, "false_alarm")
+    assert Scripted(tmp_path, {"odd.yml": SIGMA}, sigma=["odd.yml"]).see(implant, at=HOUR).notified
 
 
 @pytest.mark.parametrize(
