@@ -16,6 +16,7 @@ from tests.triage.engine.scripted import (
     remote_desktop,
     rule,
     run,
+    word,
 )
 from triage.engine.pipeline import Pipeline
 from triage.incidents.actions import Actor, Origin, act_on_alert, act_on_incident, make_urgent
@@ -304,7 +305,7 @@ def test_a_missed_threat_from_its_own_host_does_not_confirm_that_address(site):
     last_day = site.all([(body, host, day * DAY) for day in range(8) for body, host in logons])[-2:]
     assert not last_day[0].forwarded
     act_on_alert(site.store, last_day[0], "threat", Actor("U1", "ann", "click"), T0, Origin.SEARCH)
-    assert [site.see(body, host, 7 * DAY + 60).reason for body, host in logons] == ["confirmed_host", "routine"]
+    assert [site.see(body, host, 7 * DAY + 60).reason for body, host in logons] == ["never_routine", "routine"]
 
 
 def test_an_incident_that_a_person_makes_urgent_reopens_and_stays_urgent(site):
