@@ -11,7 +11,7 @@ from triage.phrases import VERDICT_NAMES, duration, minute, person
 from triage.records import Incident
 from triage.store import Store
 from triage.store.incident_keys import Key, Role
-from triage.store.warm_up import WARM_UP_SEQ
+from triage.store.marks import WARM_UP_SEQ
 from triage.summaries.headline import deed_in, where
 from triage.summaries.related import MOST_EARLIER, Chapter, Precedent, Related
 

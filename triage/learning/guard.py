@@ -14,7 +14,7 @@ from triage.config import Config
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
 from triage.scenarios.library import Attack, Target, alerts_of, attacks, on_host
-from triage.store.scratch_site import scratch_site
+from triage.store import scratch_store
 from wazuh_integration.alert import Alert, Host, HostKind
 from wazuh_integration.parser import parse
 
@@ -53,7 +53,7 @@ def lost_guard_cases(
     bare = Config(threshold=config.threshold)
 
     def caught(scorer: Scorer) -> set[str]:
-        with scratch_site(baseline_key) as store:
+        with scratch_store(baseline_key) as store:
             pipeline = Pipeline(bare, store, Site(bare), scorer, keeps_raw=False)
             made = [decision for batch in batches(lines) for decision in pipeline.process(batch).decisions]
         return {name for name, each in zip(names, made, strict=True) if each.score >= each.circumstances.threshold}

@@ -24,9 +24,8 @@ from triage.learning.datasets import Labels, alerts_file
 from triage.learning.stored_events import with_stored_event
 from triage.privacy.export import Pseudonyms
 from triage.records import Action, Decision, Sample
-from triage.store import Store
+from triage.store import Store, scratch_store
 from triage.store.marks import Mark, baseline_key
-from triage.store.scratch_site import scratch_site
 from wazuh_integration.alert import Alert
 from wazuh_integration.parser import PARSED
 from wazuh_integration.sources.files import read_lines
@@ -98,7 +97,7 @@ def _labelled_runs(folder: Path, config: Config, key: bytes, scorer: Scorer) -> 
     runs: list[tuple[int, list[int]]] = []
     latest: dict[tuple[str, int, str], tuple[float, list[int]]] = {}
     exported: set[int] = set()
-    with scratch_site(key) as scratch:
+    with scratch_store(key) as scratch:
         pipeline = Pipeline(config, scratch, Site(config), scorer, keeps_raw=False)
         for decision in (
             decision

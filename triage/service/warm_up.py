@@ -17,10 +17,9 @@ from triage.learning.registry import bundle_in_force
 from triage.phrases import counted, duration, one_line
 from triage.reports.cases import Case, cases_of
 from triage.store import Store
-from triage.store.marks import FOLLOWER_POSITION, LAST_SEQ
+from triage.store.marks import FOLLOWER_POSITION, LAST_SEQ, WARM_UP_SEQ
 from triage.store.state import operator, service_store
 from triage.store.statistics import Period
-from triage.store.warm_up import WARM_UP_SEQ
 from triage.upgrade import upgrade
 from wazuh_integration.sources.files import bounded_lines, read_lines
 from wazuh_integration.sources.follower import archives, end_of

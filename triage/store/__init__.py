@@ -13,6 +13,7 @@ from triage.store.database import Database
 from triage.store.feeds import Feeds
 from triage.store.history import StoredHistory
 from triage.store.incidents import Incidents
+from triage.store.marks import BASELINE_KEY
 from triage.store.models import Models
 from triage.store.outbox import Outbox
 from triage.store.retention import Retention
@@ -46,11 +47,13 @@ class Store(Database):
 
 
 @contextmanager
-def scratch_store() -> Iterator[Store]:
-    """A blank state that is thrown away afterwards."""
+def scratch_store(baseline_key: bytes = b"") -> Iterator[Store]:
+    """A blank state that is thrown away afterwards. With a site's key, alerts get the habits that its model knows."""
     with TemporaryDirectory(prefix="wazuh-triage-") as folder:
         store = Store(Path(folder), durable=False)
         try:
+            if baseline_key:
+                BASELINE_KEY.write(store, baseline_key.hex())
             yield store
         finally:
             store.close()

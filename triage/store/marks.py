@@ -27,6 +27,8 @@ class Mark(Generic[Value]):
 
 LAST_SEQ = Mark("last_seq", 0)
 LAST_INCIDENT = Mark("last_incident", 0)
+# The warm-up's last alert. An incident whose `last_seq` is no higher is history: nobody was told of it.
+WARM_UP_SEQ = Mark("warm_up_seq", 0)
 # Where the follower of alerts.json and the indexer source go on reading.
 FOLLOWER_POSITION, INDEXER_POSITION = Mark("follower", ""), Mark("indexer", "")
 # The wall clock when the service last ran, and since when Slack has taken nothing (zero while it works).

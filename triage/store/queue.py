@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from triage.store.database import Database
-from triage.store.warm_up import WARM_UP_SEQ
+from triage.store.marks import WARM_UP_SEQ
 
 
 class Queued(NamedTuple):

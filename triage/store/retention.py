@@ -7,8 +7,7 @@ from triage.store import raw_alerts
 from triage.store.alerts import Alerts
 from triage.store.arrival_times import CHECKED_SEQ, ArrivalTimes
 from triage.store.database import Database
-from triage.store.marks import LAST_SEQ, Mark
-from triage.store.warm_up import WARM_UP_SEQ
+from triage.store.marks import LAST_SEQ, WARM_UP_SEQ, Mark
 
 # Small transactions, so that scoring never waits long for the file.
 _ROWS, _RAW_BATCHES, _PAGES = 20_000, 50, 1000

@@ -12,7 +12,7 @@ from triage.reasons import Reason
 from triage.records import Outcome
 from triage.store.alerts import Alerts, decode_facts
 from triage.store.database import Database
-from triage.store.warm_up import WARM_UP_SEQ
+from triage.store.marks import WARM_UP_SEQ
 from wazuh_integration.alert import Facts, Host, Rule
 
 # Rows from before there were three outcomes have none. Each of their forwarded alerts was on a card.

@@ -8,8 +8,8 @@ from triage.incidents.queue import open_incidents
 from triage.records import Priority
 from triage.store import Store
 from triage.store.incidents import Posted
+from triage.store.marks import WARM_UP_SEQ
 from triage.store.queue import Queue
-from triage.store.warm_up import WARM_UP_SEQ
 from triage.synthetic import alerts
 
 TEXTS = {"assign": "UCARL", "snooze": str(T0 + 100), "note": "Seen", "resolve": "Done"}

@@ -5,7 +5,7 @@ from tests.support import T0, WEB, Bench, cli, novel, pc, trifle, write_config
 from triage.scenarios.alerts import raised
 from triage.store import FILE, Store
 from triage.store.database import MIGRATIONS
-from triage.store.warm_up import WARM_UP_SEQ
+from triage.store.marks import WARM_UP_SEQ
 
 
 def test_the_likely_attacks_are_named_and_stay_out_of_the_queue(tmp_path):
