@@ -27,8 +27,8 @@ from triage.engine.site import Site
 from triage.incidents.actions import Actor
 from triage.learning.retraining import retrain
 from triage.records import Action, Sample, Scope
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.tuning.backtest import test_on_history
 from triage.tuning.blocked_rules import BlockedRules
 

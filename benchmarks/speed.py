@@ -16,10 +16,10 @@ from benchmarks.estate import Estate
 from benchmarks.tables import arguments, print_machine, print_table
 from tests.slack_stand_in import APP_TOKEN, BOT_TOKEN, StandIn
 from tests.support import HOOK, T0, Running, novel, pc, until
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store import FILE, TOTALS
 from triage.store.database import read_only
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 from wazuh_integration.sources.files import read_lines
 
 _ALERTS = "alerts.json.gz"

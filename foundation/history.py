@@ -1,6 +1,7 @@
 """What has been learnt from earlier alerts, as small records by key."""
 
 from collections.abc import Callable, Iterator
+from itertools import chain, repeat
 from typing import Any, TypeVar
 
 import msgspec
@@ -37,7 +38,7 @@ class _Cache(dict[str, Record]):
 class Table(dict[str, Record]):
     """`table[key]` gives a record that will be saved, and `table.read[key]` the same record without saving it.
 
-    A key that was never seen gives a blank record.
+    A key that was never seen gives a blank record. `table[key] = record` marks one that `read` gave as changed.
     """
 
     def __init__(self, name: str, kind: type[Record], load: Loader, blank: bool) -> None:
@@ -53,13 +54,12 @@ class Table(dict[str, Record]):
         self[key] = self.read[key]
 
     def drain(self) -> Iterator[tuple[str, str, bytes]]:
-        encode = msgspec.msgpack.encode
-        for key, record in self.items():
-            self.read.stored_bytes += len(stored := encode(record))
-            yield self._name, key, stored
+        keys, records = list(self), list(map(msgspec.msgpack.Encoder().encode, self.values()))
+        self.read.stored_bytes += sum(map(len, records))
         self.clear()
         if len(self.read) > _CACHED_RECORDS or self.read.stored_bytes > _CACHED_BYTES:
             self.read.clear()
+        return zip(repeat(self._name), keys, records)
 
 
 class History:
@@ -79,4 +79,4 @@ class History:
 
     def drain(self) -> list[tuple[str, str, bytes]]:
         """The records to save, which the caller must store before the next look-up."""
-        return [row for table in self._tables for row in table.drain()]
+        return list(chain.from_iterable(table.drain() for table in self._tables))

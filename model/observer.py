@@ -22,7 +22,7 @@ _DAYS = bytes(min(days * DAY_STEP, 255) for days in range(256))
 _BURST_GAP_S, _ANONYMOUS_BURST_GAP_S = 600, 60
 _RECENT_S = HOUR / 2
 _NEVER = Novelty.NEVER
-_SHARE = 512
+_SHARE = 1024
 
 
 class Sighting(Struct, frozen=True, gc=False):

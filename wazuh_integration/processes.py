@@ -42,7 +42,7 @@ def process_of(alert: Alert) -> Process:
     fields = {_name(path): value for path, value in leaves(places) if value not in NOTHING}
 
     def first(*names: str) -> str:
-        return next((fields[name] for name in names if name in fields), "")
+        return next(filter(None, map(fields.get, names)), "")
 
     pid, parent_pid = first("processid", "sourceprocessid", "pid"), first("parentprocessid", "ppid", "parentpid")
     if "newprocessid" in fields:
@@ -82,6 +82,11 @@ def _hashes(fields: dict[str, str]) -> tuple[tuple[str, str], ...]:
     """Sysmon writes all in one field, as in "MD5=…,IMPHASH=…". Other logs have a field for each."""
     found: dict[str, str] = {}
     for field in sorted(_HASH_FIELDS.intersection(fields)):
-        for name, digits in _HASH.findall(fields[field][:512].lower()):
+        for name, digits in _hashes_in(fields[field][:512]):
             found.setdefault(name or _HASH_NAMES[len(digits)], digits)
     return tuple(sorted(found.items()))
+
+
+@lru_cache(maxsize=1024)
+def _hashes_in(text: str) -> list[tuple[str, str]]:
+    return _HASH.findall(text.lower())

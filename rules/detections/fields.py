@@ -8,6 +8,8 @@ import base64
 import re
 from functools import lru_cache
 
+from msgspec import Struct
+
 from rules.detections.destinations import outside_destinations
 from rules.detections.registry import setting_in_event, settings_in_command
 from rules.detections.texts import clipped, command_text, path_text, program_text, word_text
@@ -56,40 +58,64 @@ _SEVERITY_FIELDS = frozenset(
 _MESSAGE_FIELDS = ("name", "msg", "message", "description")
 _LONGEST_MESSAGE = 400
 _WITH_CUSTOM_MESSAGES = (Family.OTHER, Family.LINUX, Family.FIREWALL)
+_REGISTRY = ObjectKind.REGISTRY
 _WITH_MESSAGES = (Family.ANTIVIRUS, Family.CLOUD)
 
 
+class RoleValues(Struct, frozen=True, gc=False):
+    """All that an alert's fields follow from, but for its account. Alerts on different hosts mostly agree in these."""
+
+    # None where only the event counts.
+    rule: Rule | None
+    event: Event
+    # None unless it is a Windows event about a program and its parent.
+    original_name: str | None = None
+    parent_command: str = ""
+    # The fields that are read from the alert as it stands.
+    read: tuple[tuple[str, str], ...] = ()
+
+    def fields(self, account: str) -> dict[str, str]:
+        """`account` is in lower case."""
+        if self.rule is None:
+            return dict(event_fields(self.event))
+        fields = event_fields(self.event) | _rule_fields(self.rule) | _filled(Account=account) | dict(self.read)
+        if self.original_name is not None:
+            fields |= _process_fields(self.event, self.original_name, self.parent_command)
+        return fields
+
+
 def role_fields(alert: Alert) -> dict[str, str]:
+    return role_values(alert).fields(alert.account.lower())
+
+
+def role_values(alert: Alert) -> RoleValues:
     event = alert.event
     # The wording and the severity of a vulnerability or a failed check say nothing about an attack.
     if alert.facts.posture:
-        return dict(event_fields(event))
-    fields = event_fields(event) | _rule_fields(alert.rule)
-    if alert.account:
-        fields["Account"] = alert.account.lower()
-    if alert.source:
-        fields["Origin"] = "inside" if event.inside else "outside"
+        return RoleValues(None, event)
+    read = [("Origin", "inside" if event.inside else "outside")] if alert.source else []
     if event.command and (outside := outside_destinations(alert)):
-        fields["Outside"] = " ".join(outside)
+        read.append(("Outside", " ".join(outside)))
     data = section(alert.fields, "data")
     details: Json = {}
-    if windows := section(data, "win"):
+    if "win" in data and (windows := section(data, "win")):
         details = section(windows, "eventdata")
         if channel := text(section(windows, "system"), "channel"):
-            fields["Channel"] = channel.lower()
-        if event.object.endswith("$") and _is_the_host(event.object, alert.host, windows):
-            fields["ObjectIsHost"] = "yes"
-    if event.object_kind is ObjectKind.REGISTRY and (setting := setting_in_event(event, details)):
-        fields["Setting"] = setting
-    if details and event.parent:
-        fields |= _process_fields(event, text(details, "originalFileName"), long_text(details, "parentCommandLine"))
+            read.append(("Channel", channel.lower()))
+        if event.object[-1:] == "$" and _is_the_host(event.object, alert.host, windows):
+            read.append(("ObjectIsHost", "yes"))
+    if event.object_kind is _REGISTRY and (setting := setting_in_event(event, details)):
+        read.append(("Setting", setting))
     if "audit" in data and (login := text(section(data, "audit"), "auid")):
-        fields["LoginId"] = login
-    if severity := _severity(data):
-        fields["Severity"] = severity
+        read.append(("LoginId", login))
+    if data and (severity := _severity(data)):
+        read.append(("Severity", severity))
     if not event.command and (message := _message(alert, data)):
-        fields["Message"] = message
-    return fields
+        read.append(("Message", message))
+    if not (details and event.parent):
+        return RoleValues(alert.rule, event, read=tuple(read))
+    original_name, parent_command = text(details, "originalFileName"), long_text(details, "parentCommandLine")
+    return RoleValues(alert.rule, event, original_name, parent_command, tuple(read))
 
 
 @lru_cache(maxsize=2048)
@@ -136,7 +162,6 @@ def _rule_fields(rule: Rule) -> dict[str, str]:
     return _filled(Description=clipped(rule.signature).lower(), Tags=tags.lower())
 
 
-@lru_cache(maxsize=2048)
 def _process_fields(event: Event, original_name: str, parent_command: str) -> dict[str, str]:
     """With the program's true name in the command, no rule needs a second form for a renamed copy."""
     known = event_fields(event)
@@ -169,7 +194,7 @@ def _severity(data: Json) -> str:
     """From the top of the decoded fields, or from the vendor's part of them."""
     words = ""
     for part in (data, *data.values()):
-        if type(part) is dict and not part.keys().isdisjoint(_SEVERITY_FIELDS):
+        if type(part) is dict and not _SEVERITY_FIELDS.isdisjoint(part):
             words += "".join(f" {str(part[key])[:20]}" for key in sorted(part.keys() & _SEVERITY_FIELDS))
     return words.lower()
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from rules.detections.fields import role_fields
+from rules.detections.fields import RoleValues, role_values
 from rules.sigma.compiled import KEYWORDS, CompiledRule, LogSource, Match
 from rules.sigma.fields import (
     Getter,
@@ -24,7 +24,7 @@ from rules.sigma.fields import (
     texts,
 )
 from rules.sigma.index import Column, Index, Passed
-from rules.sigma.log_sources import OWN_FEED, Feed, Source, feeds, known_as
+from rules.sigma.log_sources import OWN_FEED, OWN_SOURCE, Feed, Source, feeds, known_as
 from wazuh_integration.alert import Alert, Host, Rule
 from wazuh_integration.event import Family
 from wazuh_integration.fields import Json, section
@@ -43,11 +43,14 @@ class Detections:
             self._by_source[known_as(rule.log_source)].append(rule)
         self._own = _FeedMatcher(OWN_FEED, self._by_source)
         self._feeds = [_FeedMatcher(feed, self._by_source) for feed in feeds()]
+        self._of_roles = lru_cache(maxsize=4096)(self._match_roles)
+        self._stand_in = lru_cache(maxsize=16384)(self._first_alike)
+        self._accounts: dict[tuple[Passed, ...], str] = {}
         self._feed_of = lru_cache(maxsize=2048)(self._find_feed)
 
     def matches(self, alert: Alert) -> tuple[Match, ...]:
         """Those on the roles come first. Within a log source, they are in the order of their files."""
-        found = self._own.matches(alert, role_fields(alert))
+        found = self._of_roles(role_values(alert), self._stand_in(alert.account))
         feed = self._feed_of(alert.rule, alert.event.family, *section(alert.fields, "data"))
         return found + feed.matches(alert, feed.record(alert)) if feed else found
 
@@ -64,6 +67,20 @@ class Detections:
         """It changes when a rule is added, removed or changed, but not when its file is moved."""
         meaning = [(rule.match, rule.log_source, rule.checks, rule.condition) for rule in self.rules]
         return sha256(msgspec.msgpack.encode(meaning)).hexdigest()
+
+    def _match_roles(self, values: RoleValues, account: str) -> tuple[Match, ...]:
+        return self.match(values.fields(account))
+
+    def _first_alike(self, account: str) -> str:
+        """An account that no rule can tell from this one, so that thousands of accounts share their matches."""
+        account = account.lower()
+        index = self._own.index(OWN_SOURCE)
+        if not (account and index) or index.references or KEYWORDS in index.columns:
+            return account
+        columns = [
+            column for field, column in index.columns.items() if plain_name(field.partition(".")[0]) == "account"
+        ]
+        return self._accounts.setdefault(tuple([column.read(account) for column in columns]), account)
 
     def _find_feed(self, rule: Rule, family: Family, *keys: str) -> "_FeedMatcher | None":
         names, groups = spellings(keys).keys(), {group.strip() for group in rule.groups}
@@ -126,13 +143,13 @@ class _FeedMatcher:
         for source in self.sources:
             log_source = self.feed.log_source(source)
             if log_source not in plans and present.issuperset(source.needs) and _agrees(source, lowered):
-                index = self._index(log_source, lowered.get("EventID"))
+                index = self.index(log_source, lowered.get("EventID"))
                 plans[log_source] = self._plan_for(index, source, known, keys) if index else None
         return [plan for plan in plans.values() if plan]
 
-    def _index(self, log_source: LogSource, event_id: str | None) -> Index | None:
+    def index(self, log_source: LogSource, event_id: str | None = None) -> Index | None:
         """Of only those rules that an event with this id can match."""
-        rules = self._by_source[log_source]
+        rules = self._by_source.get(log_source, [])
         rules = [rule for rule in rules if event_id is None or not rule.event_ids or event_id in rule.event_ids]
         key = tuple(map(id, rules))
         if rules and key not in self._indexes:

@@ -18,7 +18,7 @@ _ALL_USUAL = (USUAL,) * len(Role)
 _ELSEWHERE = Reading(Novelty.ELSEWHERE)
 # Looking up a member of an enum is slow, and these are needed for every alert.
 _KIND, _ACTOR, _ORIGIN, _OBJECT, _COMMAND = Role.KIND, Role.ACTOR, Role.ORIGIN, Role.OBJECT, Role.COMMAND
-_CHURN, _TODAY = Novelty.CHURN, Novelty.TODAY
+_OTHER, _PARENT, _CHURN, _TODAY = Role.OTHER, Role.PARENT, Novelty.CHURN, Novelty.TODAY
 
 
 class News(Struct, frozen=True, gc=False):
@@ -188,7 +188,7 @@ class Baseline:
         new_others: tuple[tuple[int, int], ...] = ()
         for role, each in details.fields:
             if (reading := observe(each, host, age, learn)) is not USUAL:
-                if role is Role.OTHER and reading.novelty > _CHURN:
+                if role is _OTHER and reading.novelty > _CHURN:
                     new_others += ((reading.novelty, each.path[-1][1]),)
                 if reading > readings[role]:
                     readings = _with(readings, role, reading)
@@ -222,19 +222,20 @@ class Baseline:
     ) -> tuple[tuple[Reading, ...], News, tuple[tuple[int, int], ...]]:
         """Compare the arguments one by one. One that is new keeps its role from churning, whatever the others do."""
         values = self._values
-        new_form = next((each for role, each in details.fields if _is_new_behaviour(role, readings)), None)
+        new_form = _new_behaviour(details, readings)
         newest, target, new_arguments = 0, "", []
         churning = set()
-        for role, arguments in ((_COMMAND, details.arguments), (Role.OTHER, details.parameters)):
-            judged = learnt and (role is Role.OTHER or readings[role] is not USUAL)
+        for role, arguments in ((_COMMAND, details.arguments), (_OTHER, details.parameters)):
+            judged = learnt and (role is _OTHER or readings[role] is not USUAL)
             for part, each in arguments:
-                reading = values.observe(each, 0 if each.anywhere else host, age, learn)
+                if (reading := values.observe(each, 0 if each.anywhere else host, age, learn)) is USUAL:
+                    continue
                 if reading.novelty == _CHURN and role is _COMMAND:
                     churning.add(part)
                 if not judged or reading.novelty <= _CHURN:
                     continue
                 newest = max(newest, reading.novelty)
-                if readings[role].novelty <= _CHURN or role is Role.OTHER:
+                if readings[role].novelty <= _CHURN or role is _OTHER:
                     new_arguments.append((reading.novelty, each.path[-1][1]))
                     readings = _with(readings, role, max(reading, readings[role]))
                 if reading.novelty < _TODAY:
@@ -296,8 +297,11 @@ def _earlier_days(table: Table[Days], key: str, age: float, learn: bool) -> int:
     return days.earlier
 
 
-def _is_new_behaviour(role: Role, readings: tuple[Reading, ...]) -> bool:
-    return (role is _KIND or role is Role.PARENT) and readings[role].novelty >= _TODAY
+def _new_behaviour(details: Details, readings: tuple[Reading, ...]) -> Field | None:
+    for role in (_KIND, _PARENT):
+        if readings[role].novelty >= _TODAY:
+            return dict(details.fields)[role]
+    return None
 
 
 def _key(value: Field) -> str:

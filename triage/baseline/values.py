@@ -5,7 +5,9 @@ Only keyed hashes are kept. Time is the site's age, in seconds.
 
 from enum import IntEnum
 from functools import lru_cache
+from itertools import starmap
 from math import log2
+from operator import attrgetter
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -45,6 +47,8 @@ class Novelty(IntEnum):
 
 
 _BY_DAYS = (Novelty.TODAY, Novelty.ONE_DAY, Novelty.TWO_DAYS)
+# Looking up a member of an enum is slow.
+_NEVER, _ELSEWHERE = Novelty.NEVER, Novelty.ELSEWHERE
 
 
 class Value(Struct, array_like=True, gc=False):
@@ -74,7 +78,7 @@ class Value(Struct, array_like=True, gc=False):
         if self.days:
             self.seen, self.fresh = self.seen + self.seen_today, self.fresh + self.fresh_today
             self.fresh_days += bool(self.fresh_today)
-            share = min(self.fresh_today / (self.seen_today or 1), 1)
+            share = min(self.fresh_today / (self.seen_today or 1), 1) if self.fresh_today else 0.0
             self.fresh_share += (share - self.fresh_share) / min(self.days, _AVERAGED_DAYS)
         self.began, self.days, self.admitted_today, self.seen_today, self.fresh_today = age, self.days + 1, False, 0, 0
 
@@ -88,6 +92,8 @@ class Value(Struct, array_like=True, gc=False):
 
 
 UNSEEN = Value(0)
+_days, _fresh_and_seen = attrgetter("days"), attrgetter("fresh", "seen")
+_fresh_and_days = attrgetter("fresh", "fresh_values", "days")
 
 
 @lru_cache(maxsize=4096)
@@ -97,13 +103,22 @@ def _surprise(fresh: int, seen: int) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _stability(fresh: int, days: int) -> int:
+def _stability(fresh: int, fresh_values: int, days: int) -> int:
     """The days for each new finer form, as 32 times their logarithm to base 2."""
-    return min(int(32 * log2(max((days - 1) / (fresh + 0.5), 1))), 255)
+    return min(int(32 * log2(max((days - 1) / (max(fresh, fresh_values) + 0.5), 1))), 255)
 
 
 class _Bucket(Struct, array_like=True, gc=False):
     values: dict[int, Value] = {}
+
+    def add(self, key: int, age: float) -> Value:
+        """A flood of new values pushes out only its own kind, and what is forgotten."""
+        held = self.values
+        if len(held) >= _BUCKET_SIZE and key not in held:
+            ranks = [(each.days if age - each.began <= FORGOTTEN_AFTER_S else 0, each.began) for each in held.values()]
+            del held[list(held)[ranks.index(min(ranks))]]
+        value = held[key] = Value(age, first=age)
+        return value
 
 
 class Field(Struct, frozen=True, gc=False, cache_hash=True):
@@ -155,42 +170,47 @@ class Values:
                     return USUAL
             elif (value.admitted_today or len(witnesses) == MOST_WITNESSES) and _is_routine(value, field, host):
                 return USUAL
-        if learn:
-            return self._learn(field, host, age)
-        found = [self.find(step) for step in field.path]
-        return _read(field, host, [value or Value(age) for value in found], found[-1] is None)
-
-    def _learn(self, field: Field, host: int, age: float) -> Reading:
-        """Count each value along the field's path."""
-        values: list[Value] = []
-        fresh = False
-        for bucket, key in field.path:
-            value = self._buckets[bucket].values.get(key)
-            fresh = value is None or age - value.began > FORGOTTEN_AFTER_S
-            if value is None or fresh:
-                value = self._add(bucket, key, age)
-            if (new_day := age - value.began >= DAY_S) or fresh:
-                if new_day:
-                    value.start_day(age)
-                self._table.save(bucket)
-                if values:
-                    values[-1].seen_today += 1
-                    values[-1].fresh_today += fresh
-                    self._table.save(field.path[len(values) - 1][0])
-            if host in value.witnesses:
-                days, began = value.witnesses[host]
-                if age - began >= DAY_S:
-                    value.witnesses[host] = (days + 1 if age - began <= FORGOTTEN_AFTER_S else 0), age
-                    self._table.save(bucket)
-            elif not value.admitted_today and len(value.witnesses) < MOST_WITNESSES:
-                value.witnesses[host], value.admitted_today = (0, age), True
-                self._table.save(bucket)
-            values.append(value)
+        if not learn:
+            found = [self.find(step) for step in field.path]
+            return _read(field, host, [value or Value(age) for value in found], found[-1] is None)
+        values, fresh = self._learn(field, host, age)
         reading = _read(field, host, values, fresh)
         if fresh and len(values) > 2 and values[0].days and not field.own_from:
             values[0].fresh_values += 1
             self._table.save(field.path[0][0])
         return reading
+
+    def _learn(self, field: Field, host: int, age: float) -> tuple[list[Value], bool]:
+        """Count each value along the field's path. Returns them, and whether the last one is new."""
+        buckets, changed = self._buckets, self._table
+        values: list[Value] = []
+        fresh, above = False, ""
+        for name, key in field.path:
+            bucket = buckets[name]
+            value = bucket.values.get(key)
+            fresh = False
+            if value is None or age - value.began >= DAY_S:
+                if value is None or age - value.began > FORGOTTEN_AFTER_S:
+                    value, fresh = bucket.add(key, age), True
+                else:
+                    value.start_day(age)
+                changed[name] = bucket
+                if values:
+                    values[-1].seen_today += 1
+                    values[-1].fresh_today += fresh
+                    changed[above] = buckets[above]
+            witnesses = value.witnesses
+            if host in witnesses:
+                days, began = witnesses[host]
+                if age - began >= DAY_S:
+                    witnesses[host] = (days + 1 if age - began <= FORGOTTEN_AFTER_S else 0), age
+                    changed[name] = bucket
+            elif not value.admitted_today and len(witnesses) < MOST_WITNESSES:
+                witnesses[host], value.admitted_today = (0, age), True
+                changed[name] = bucket
+            values.append(value)
+            above = name
+        return values, fresh
 
     def count(self, field: Field, host: int, age: float, learn: bool) -> Value:
         """For a field of one step, of which only the days and hosts are wanted."""
@@ -200,9 +220,7 @@ class Values:
             witness = value.witnesses.get(host)
             if age - witness[1] < DAY_S if witness else value.admitted_today or len(value.witnesses) == MOST_WITNESSES:
                 return value
-        if learn:
-            self._learn(field, host, age)
-        return self._buckets[bucket].values.get(key) or UNSEEN
+        return self._learn(field, host, age)[0][0] if learn else value or UNSEEN
 
     def expects_new(self, field: Field) -> bool:
         """Whether the finest form of the value that the site knows brings new finer forms all the time."""
@@ -212,31 +230,21 @@ class Values:
                 return often or value.fresh >= _EXPECTED_IN_A_DAY * value.days
         return False
 
-    def _add(self, bucket: str, key: int, age: float) -> Value:
-        held = self._buckets[bucket].values
-        if len(held) >= _BUCKET_SIZE and key not in held:
-            del held[_weakest(held, age)]
-        value = held[key] = Value(age, first=age)
-        return value
-
-
-def _weakest(held: dict[int, Value], age: float) -> int:
-    """A flood of new values pushes out only its own kind, and what is forgotten."""
-    strengths = [(value.days if age - value.began <= FORGOTTEN_AFTER_S else 0, value.began) for value in held.values()]
-    return list(held)[strengths.index(min(strengths))]
-
 
 def _is_routine(value: Value, field: Field, host: int) -> bool:
+    witnesses = value.witnesses
     return value.days >= ROUTINE_DAYS and (
-        field.anywhere or value.hosts >= ROUTINE_DAYS or value.days_on(host) >= ROUTINE_DAYS
+        field.anywhere
+        or len(witnesses) - value.admitted_today >= ROUTINE_DAYS
+        or (host in witnesses and witnesses[host][0] >= ROUTINE_DAYS)
     )
 
 
 def _read(field: Field, host: int, values: list[Value], first_time: bool) -> Reading:
     *coarser, finest = values
-    if _is_routine(finest, field, host):
+    if (days := finest.days) >= ROUTINE_DAYS and _is_routine(finest, field, host):
         return USUAL
-    novelty = Novelty.NEVER if first_time else _BY_DAYS[finest.days] if finest.days < 3 else Novelty.ELSEWHERE
+    novelty = _NEVER if first_time else _BY_DAYS[days] if days < 3 else _ELSEWHERE
     if not coarser:
         return _reading(novelty)
     for value in reversed(coarser[field.churns_from :]):
@@ -245,13 +253,13 @@ def _read(field: Field, host: int, values: list[Value], first_time: bool) -> Rea
             if often and value.fresh_share >= field.churn_share:
                 return _CHURNING
             break
-    known = [value for value in coarser if value.days]
-    unseen = len(coarser) - len(known) - (not coarser[0].days) + (not finest.days)
+    known = list(filter(_days, coarser))
+    unseen = len(coarser) - len(known) - (not coarser[0].days) + (not days)
     surprise = stability = 0
     if known:
         # A new verb is as surprising as new verbs are for its program, and as new programs are if that is new too.
-        surprise = max([_surprise(value.fresh, value.seen) for value in known[-2:]]) // (1 + finest.days)
+        surprise = max(starmap(_surprise, map(_fresh_and_seen, known[-2:]))) // (1 + days)
         # A quiet folder among busy ones is no stable field.
-        own = known[field.own_from :]
-        stability = min([_stability(max(each.fresh, each.fresh_values), each.days) for each in own] or [0])
+        if own := known[field.own_from :]:
+            stability = min(starmap(_stability, map(_fresh_and_days, own)))
     return _reading(novelty, surprise, 255 * unseen // len(coarser), stability)

@@ -35,7 +35,7 @@ from wazuh_integration.write_back import is_our_own
 BATCH = 6144
 _BATCH_BYTES = 16 * 1024 * 1024
 # This many alerts pass each step together.
-_SHARE = 256
+_SHARE = 1024
 _circumstances = lru_cache(maxsize=4096)(Circumstances)
 
 

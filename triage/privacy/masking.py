@@ -8,13 +8,13 @@ and a shared word is masked unless it belongs to the everyday language of rules.
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 from triage.privacy.allow_lists import allow_list
 from triage.privacy.hosts import is_address
 from triage.privacy.paths import merge_masks, redact_path, redact_url
 from triage.privacy.withheld import BUILT_IN_ACCOUNTS, HEAD, Phrase, Withheld, is_telling, may_be_a_name, phrase_of
-from triage.privacy.words import MASK, Kind, Word, may_stand_in, unescaped, words_in
+from triage.privacy.words import MASK, Kind, may_stand_in, unescaped, words_in
 
 # Fields that hold a code or one of a few fixed words. A short number or an everyday word in one names nobody.
 _CODED_FIELD = re.compile(
@@ -40,10 +40,40 @@ def mask(description: str, withheld: Withheld, public: Iterable[str] = ()) -> st
     return _Description(description, withheld, public).masked()
 
 
-@lru_cache(maxsize=512)
-def _split(text: str) -> tuple[str, tuple[Word, ...], Phrase]:
-    words = tuple(words_in(text))
-    return text, words, tuple(word.folded for word in words)
+class _Wording:
+    """A description, and where values stand in it. Many alerts share their description and most of their values."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.words = text, tuple(words_in(text))
+        self.folded = tuple(word.folded for word in self.words)
+        # The positions of the words that are no everyday ones.
+        self.unusual = frozenset(n for n, word in enumerate(self.words) if word.kind is not Kind.EVERYDAY)
+        self._spaced, self._squeezed = f" {' '.join(self.folded)} ", "".join(self.folded)
+
+    def places_of(self, value: str) -> tuple[range, ...]:
+        """Where the description holds the whole value."""
+        # Splitting a long value into words is slow, and its first word mostly shows that it was not pasted.
+        return self._places(phrase_of(value)) if len(value) < _SHORT or may_stand_in(value, self._squeezed) else ()
+
+    def words_of(self, value: str) -> frozenset[int]:
+        """The positions of the words that the description shares with a value that is shown.
+
+        A number is public only as part of the shown value, since an address and a birth date share their digits.
+        """
+        phrase = phrase_of(value)
+        words = {word for word in phrase if not word.isdigit()}
+        return frozenset(n for n, word in enumerate(self.folded) if word in words).union(*self._places(phrase))
+
+    def _places(self, phrase: Phrase) -> tuple[range, ...]:
+        if not phrase or f" {phrase[0]} " not in self._spaced or f" {' '.join(phrase)} " not in self._spaced:
+            return ()
+        size, folded = len(phrase), self.folded
+        return tuple(range(n, n + size) for n in range(len(folded)) if folded[n : n + size] == phrase)
+
+
+_wording = lru_cache(maxsize=512)(_Wording)
+# Values that are shown are short.
+_words_of = lru_cache(maxsize=8192)(_Wording.words_of)
 
 
 @lru_cache(maxsize=2048)
@@ -53,48 +83,35 @@ def _holds_addresses(path: str) -> bool:
 
 class _Description:
     def __init__(self, description: str, withheld: Withheld, public: Iterable[str]) -> None:
-        self._text, self._words, self._folded = _split(unescaped(description)[:_LONGEST_DESCRIPTION])
-        self._spaced = f" {' '.join(self._folded)} "
+        self._wording = wording = _wording(unescaped(description)[:_LONGEST_DESCRIPTION])
+        self._text, self._words, self._folded = wording.text, wording.words, wording.folded
         self._withheld = withheld
         self._hidden = [False] * len(self._words)
         self._public = self._public_words(public)
 
     def masked(self) -> str:
         self._hide_whole_values()
-        self._hide_parts_of_values()
+        if not self._wording.unusual <= self._public:
+            self._hide_parts_of_values()
         self._hide_neighbours()
         return self._written()
 
-    def _places(self, phrase: Phrase) -> Iterator[range]:
-        """Where the description has these words in a row."""
-        if phrase and len(phrase) <= len(self._folded) and f" {' '.join(phrase)} " in self._spaced:
-            for start, word in enumerate(self._folded):
-                if word == phrase[0] and self._folded[start : start + len(phrase)] == phrase:
-                    yield range(start, start + len(phrase))
-
     def _public_words(self, public: Iterable[str]) -> set[int]:
-        """A number is public only as part of the shown value, since an address and a birth date share their digits."""
         addresses = [value for path, value in self._withheld.values if _holds_addresses(path) and is_address(value)]
-        phrases = {phrase_of(value) for value in (*public, *addresses, *_REFERENCE.findall(self._text)) if value}
-        words = {word for phrase in phrases for word in phrase if not word.isdigit()}
-        found = {n for phrase in phrases for place in self._places(phrase) for n in place}
-        return found | {n for n, word in enumerate(self._folded) if word in words}
+        values = filter(None, {*public, *addresses, *_REFERENCE.findall(self._text)})
+        return set().union(*map(_words_of, repeat(self._wording), values))
 
     def _hide_whole_values(self) -> None:
         """A pasted value goes whole, with its everyday words."""
-        personal = {path for path, _ in self._withheld.personal}
-        seen, squeezed = set(), "".join(self._folded)
+        personal, seen = {path for path, _ in self._withheld.personal}, set()
         # Everyday words alone count as a paste only where they come from a personal field.
-        is_everyday = all(word.kind is Kind.EVERYDAY or n in self._public for n, word in enumerate(self._words))
+        is_everyday = self._wording.unusual <= self._public
         for path, value in self._withheld.personal if is_everyday else self._withheld.values:
-            # Splitting a long value into words is slow, and its first word mostly shows that it was not pasted.
-            phrase = phrase_of(value) if len(value) < _SHORT or may_stand_in(value, squeezed) else ()
-            if not phrase or f" {phrase[0]} " not in self._spaced or (path, phrase) in seen:
-                continue
-            seen.add((path, phrase))
-            for place in self._places(phrase):
-                if self._is_paste(place, path, value, path in personal):
-                    self._hidden[place.start : place.stop] = [True] * len(place)
+            if (places := self._wording.places_of(value)) and (path, places) not in seen:
+                seen.add((path, places))
+                for place in places:
+                    if self._is_paste(place, path, value, path in personal):
+                        self._hidden[place.start : place.stop] = [True] * len(place)
 
     def _is_paste(self, place: range, path: str, value: str, personal: bool) -> bool:
         kinds = [self._words[n].kind for n in place if n not in self._public]

@@ -8,6 +8,7 @@ import re
 from collections.abc import Set
 from difflib import get_close_matches
 from enum import Enum
+from functools import lru_cache
 from itertools import pairwise
 
 from triage.privacy.allow_lists import allow_list
@@ -30,22 +31,29 @@ class Leeway(Enum):
 
 def redact_name(name: str, leeway: Leeway, people: Set[str] = frozenset()) -> str:
     """`people` holds the words of the alert's withheld names, which no leeway covers."""
-    stem, extensions = split_extension(name[:_LONGEST])
+    shown, allowed, masked = _redacted(name[:_LONGEST], leeway)
+    return masked if allowed and allowed in people else shown
+
+
+@lru_cache(maxsize=4096)
+def _redacted(name: str, leeway: Leeway) -> tuple[str, str, str]:
+    """What may be shown; and if that holds a word that only the leeway allows, that word and the name without it."""
+    stem, extensions = split_extension(name)
     if is_well_known(stem) or (leeway is not Leeway.NOTHING and _imitates_the_system(stem.lower())):
-        return stem + extensions
+        return stem + extensions, "", ""
     words = words_in(stem)
     doubtful = _doubtful(
         stem, words, most_digits=2 if leeway is Leeway.NOTHING else 3 if _has_a_strange_word(words) else 4
     )
-    spellings = {word.folded for word in doubtful}
-    if len(spellings) == 1 and spellings.isdisjoint(people) and all(_is_allowed(stem, w, leeway) for w in doubtful):
-        return stem + extensions
     # Beside a masked name, a short number or a word such as "Do" may be the rest of it.
     hidden = [
         word in doubtful or bool(doubtful and len(word.folded) <= 2 and word.kind is not Kind.EVERYDAY)
         for word in words
     ]
-    return with_masks(stem, words, hidden) + extensions
+    masked, spellings = with_masks(stem, words, hidden) + extensions, {word.folded for word in doubtful}
+    if len(spellings) == 1 and all(_is_allowed(stem, word, leeway) for word in doubtful):
+        return stem + extensions, spellings.pop(), masked
+    return masked, "", ""
 
 
 def _has_a_strange_word(words: list[Word]) -> bool:
@@ -84,6 +92,8 @@ def _is_allowed(text: str, word: Word, leeway: Leeway) -> bool:
 
 
 def shown_country(country: str) -> str:
+    if not country:
+        return ""
     words = words_in(country[:_LONGEST])
     is_code = re.fullmatch("[A-Z]{2}", country)
     return country if is_code or (words and all(word.folded in allow_list("countries") for word in words)) else ""

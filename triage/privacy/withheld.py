@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import compress, pairwise
+from operator import itemgetter
 
 from triage.privacy.allow_lists import allow_list
 from triage.privacy.words import LONGEST_WORD, Kind, folded_words, kind_of, unescaped
@@ -15,6 +16,7 @@ _PERSONAL_FIELD = re.compile(
       | (?:first|last|given|family|sur|middle|maiden|nick)[^.]?name$ | ^data\.name$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_NAMES_NOBODY = re.compile("command|cmd|query", re.IGNORECASE)
 BUILT_IN_ACCOUNTS = frozenset(
     {"admin", "administrator", "anonymous", "default", "guest", "root", "system", "unknown", "user"}
 )
@@ -48,14 +50,14 @@ class Withheld:
     def personal(self) -> list[tuple[str, str]]:
         return [
             (path, value)
-            for path, value in self.values
-            if _is_personal(path) and value.lower() not in BUILT_IN_ACCOUNTS
+            for path, value in compress(self.values, map(_is_personal, map(itemgetter(0), self.values)))
+            if value.lower() not in BUILT_IN_ACCOUNTS
         ]
 
     @cached_property
     def people(self) -> set[str]:
         """The words of those values that name a person."""
-        named = (value for path, value in self.personal if not re.search("(?i)command|cmd|query", path))
+        named = (value for path, value in self.personal if not _NAMES_NOBODY.search(path))
         return {word for value in named for word in phrase_of(value)}
 
     @cached_property

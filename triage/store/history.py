@@ -1,31 +1,34 @@
 """Stores what has been learnt from earlier alerts: the records of `foundation.history`.
 
 Each alert changes several records, each on another page of the file. Writing them in place would cost some 30 KB an
-alert. So a small batch only appends its changes to a log, in the same transaction as its decisions, and the log is
+alert. So a batch only appends its changes to a log, in the same transaction as its decisions, and the log is
 merged into the table now and then. By then most pages have changed many times, and are still written only once.
 """
 
-import zlib
 from collections.abc import Iterable
+from operator import itemgetter
 
 import msgspec
+from isal import isal_zlib
 
 from triage.store.database import Database
 
 Change = tuple[str, str, bytes]
-# A batch with this many changes fills the pages that it writes.
-_LARGE_BATCH = 4000
 # These bound the time to read the log at a start, and the memory that holds its records.
-_MOST_BATCHES, _MOST_RECORDS = 2000, 60_000
+_MOST_BATCHES, _MOST_CHANGES, _MOST_RECORDS = 2000, 200_000, 60_000
 _decode = msgspec.msgpack.Decoder(list[Change]).decode
+
+
+def _apply(changes: list[Change], logged: dict[tuple[str, str], bytes]) -> None:
+    logged.update(zip(map(itemgetter(0, 1), changes), map(itemgetter(2), changes), strict=True))
 
 
 class StoredHistory:
     def __init__(self, database: Database) -> None:
         self._db = database
-        # The newest form of each record in the log, and the number of batches in it.
+        # The newest form of each record in the log, and the numbers of batches and changes in it.
         self._logged: dict[tuple[str, str], bytes] | None = None
-        self._batches = 0
+        self._batches = self._changes = 0
         database.after_rollback.append(self._forget)
 
     def load(self, kind: str, key: str) -> bytes | None:
@@ -42,12 +45,13 @@ class StoredHistory:
             if self._db.value("SELECT coalesce(max(id), 0) FROM history_log") != self._batches:
                 self._forget()
             logged = self._log()
-            logged.update(((kind, key), record) for kind, key, record in changes)
-            if len(changes) >= _LARGE_BATCH or self._batches >= _MOST_BATCHES or len(logged) >= _MOST_RECORDS:
+            _apply(changes, logged)
+            self._changes += len(changes)
+            if self._batches >= _MOST_BATCHES or self._changes >= _MOST_CHANGES or len(logged) >= _MOST_RECORDS:
                 self.merge(now)
             else:
                 self._batches += 1
-                packed = zlib.compress(msgspec.msgpack.encode(changes), 1)
+                packed = isal_zlib.compress(msgspec.msgpack.encode(changes), 1)
                 self._db.write("INSERT INTO history_log VALUES (?, ?)", self._batches, packed)
 
     def merge(self, now: float) -> None:
@@ -56,18 +60,19 @@ class StoredHistory:
             self._db.write_many(
                 f"""INSERT INTO history VALUES (?, ?, ?, {int(now):d})
                     ON CONFLICT (kind, key) DO UPDATE SET record = excluded.record, touched = excluded.touched""",
-                [(kind, key, record) for (kind, key), record in self._log().items()],
+                [(kind, key, record) for (kind, key), record in sorted(self._log().items())],
             )
             self._db.write("DELETE FROM history_log")
-            self._logged, self._batches = {}, 0
+            self._logged, self._batches, self._changes = {}, 0, 0
 
     def _log(self) -> dict[tuple[str, str], bytes]:
         if (logged := self._logged) is None:
             batches = self._db.run("SELECT changes FROM history_log ORDER BY id").fetchall()
-            logged = {
-                (kind, key): record for (packed,) in batches for kind, key, record in _decode(zlib.decompress(packed))
-            }
-            self._logged, self._batches = logged, len(batches)
+            logged, count = {}, 0
+            for (packed,) in batches:
+                _apply(changes := _decode(isal_zlib.decompress(packed)), logged)
+                count += len(changes)
+            self._logged, self._batches, self._changes = logged, len(batches), count
         return logged
 
     def _forget(self) -> None:
