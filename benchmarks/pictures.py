@@ -16,9 +16,9 @@ from slack_bot.handlers.queue_views import QueueViews
 from tests.browser import open_page
 from tests.desk import act
 from tests.support import T0, Bench, pc
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 from triage.store.incidents import Posted
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
 
 _STYLE = """<meta charset=utf-8><style>
 body { font: 14px/1.4 sans-serif; margin: 0; color: #1d1c1d; display: flex; align-items: start }

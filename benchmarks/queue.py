@@ -22,8 +22,8 @@ from tests.slack_stand_in import StandIn
 from tests.support import T0, pc, trifle
 from triage.incidents.life_cycle import state_of
 from triage.records import Incident, Priority
+from triage.scenarios.alerts import raised
 from triage.store import Store
-from triage.synthetic.alerts import raised
 
 _HOSTS, _CARDS_A_DAY, _LISTED_A_DAY, _OPEN, _ALERTS = 1500, 50, 450, 1000, 30_000
 

@@ -24,10 +24,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.tables import arguments, print_machine, print_table
 from slack_bot.errors import TROUBLES
-from tests.desk import serious
 from tests.receiver import Receiver
 from tests.slack_stand_in import BOT_TOKEN, CHANNEL, ODD_ANSWERS, StandIn, text_of
-from tests.support import HOOK, ROOT, novel, pc, trifle, until, write_config
+from tests.support import HOOK, ROOT, novel, pc, serious, trifle, until, write_config
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
 from triage.store import Store

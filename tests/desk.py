@@ -9,12 +9,11 @@ from slack_bot.client import Slack
 from slack_bot.delivery.reminders import remind
 from slack_bot.handlers.dispatch import Handlers
 from tests.slack_stand_in import ANALYST, BOT_TOKEN, CHANNEL, LEAD, text_of
-from tests.support import T0, Bench, Clock, pc
+from tests.support import T0, Bench, Clock
 from triage.incidents.actions import Actor, act_on_incident
 from triage.privacy.disclosure import RedactedAlert
 from triage.records import Finding, Incident, Priority, Step, Strength
 from triage.store.marks import CLICKS
-from triage.synthetic.alerts import event, raised
 
 OTHER, ON_CALL = "UOTHER", "UONCALL"
 _clicks = count()
@@ -47,16 +46,6 @@ def made_incident(number, host="", first=T0, account="", source="", activity="",
     incident = Incident(number, first, first, count=1, last_seq=seq, round=seq, priority=priority, steps=[step])
     roles = {"accounts": [account] if account else [], "sources": [source] if source else []}
     return structs.replace(incident, **{"hosts": {host: host}, "host_count": 1, "routes": [""], **roles, **changes})
-
-
-def serious(number):
-    """A kind of alert of its own, which calls for a person by its level alone. It is not urgent."""
-    word = "".join("abcdefghij"[int(digit)] for digit in str(number))
-    return event(100000 + number, 12, f"Unheard-of event {word}", "custom")
-
-
-def serious_incidents(count, time=T0, first=0):
-    return [raised(serious(n), pc(n), time) for n in range(first, first + count)]
 
 
 def finding(name, strength=Strength.SERIOUS, **more):

@@ -1,9 +1,9 @@
 """A site that has rows in every table of its state. All its alerts are synthetic."""
 
-from tests.desk import Desk, serious
+from tests.desk import Desk
 from tests.rule_fixtures import DC, started
 from tests.slack_stand_in import LEAD
-from tests.support import WEB, novel, pc, trifle
+from tests.support import WEB, novel, pc, serious, trifle
 from triage.incidents.actions import Actor, Origin, act_on_alert
 from triage.messages import Message
 from triage.store.draws import Draws

@@ -41,14 +41,12 @@ def certificates(folder):
     return str(folder / "ca.pem"), folder / "server.pem"
 
 
-class Receiver:
-    def __init__(self, certificate=None):
-        # Every request as its headers and body, and the JSON of those that were accepted.
-        self.requests, self.events = [], []
-        # HTTP statuses, each for one request; then a function of the body that gives a status or None.
-        self.failures, self.refuse = deque(), lambda body: None
-        self.headers, self.hang, self._closed = {}, threading.Event(), threading.Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
+class LocalServer:
+    """Serves on a free port of 127.0.0.1, inside a `with` block. Requests that hang wait for `release`."""
+
+    def __init__(self, handler, certificate=None):
+        self.release = threading.Event()
+        self._http = ThreadingHTTPServer(("127.0.0.1", 0), handler)
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             context.load_cert_chain(certificate)
@@ -60,14 +58,24 @@ class Receiver:
         return self
 
     def __exit__(self, *_):
-        self._closed.set()
+        self.release.set()
         self._http.shutdown()
         self._http.server_close()
+
+
+class Receiver(LocalServer):
+    def __init__(self, certificate=None):
+        # Every request as its headers and body, and the JSON of those that were accepted.
+        self.requests, self.events = [], []
+        # HTTP statuses, each for one request; then a function of the body that gives a status or None.
+        self.failures, self.refuse = deque(), lambda body: None
+        self.headers, self.hang = {}, threading.Event()
+        super().__init__(self._handler(), certificate)
 
     def _status(self, path, headers, body):
         self.requests.append((headers, body))
         if self.hang.is_set():
-            self._closed.wait()
+            self.release.wait()
             return 503
         if failure := self.failures.popleft() if self.failures else self.refuse(body):
             return failure

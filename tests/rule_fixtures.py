@@ -7,8 +7,8 @@ from rules.attack_kinds import AttackKinds
 from rules.enrichment import Knowledge
 from rules.indicators import Indicators
 from tests.support import T0, Bench
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 from wazuh_integration.parser import parse
 
 DC = Agent("002", "dc-1", "10.0.0.2")

@@ -25,9 +25,9 @@ from triage.config import load_config
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
 from triage.incidents.actions import Actor, act_on_incident
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 from triage.store import Store
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
 
 ROOT = Path(__file__).parents[1]
 HOOK = ROOT / "wazuh_integration/custom-triage"

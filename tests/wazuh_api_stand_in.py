@@ -3,16 +3,15 @@
 import base64
 import json
 import re
-import ssl
-import threading
 import time
 from collections import deque
 from contextlib import suppress
 from datetime import datetime, timezone
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
+from tests.receiver import LocalServer
 from triage.scenarios import alerts
 
 USERNAME, PASSWORD = "triage", "an API pässword"
@@ -38,7 +37,7 @@ def report_of(request, command="add", rule=651, level=3):
     return alerts.event(rule, level, "A script was called", "ossec active_response", **logged)
 
 
-class WazuhApi:
+class WazuhApi(LocalServer):
     def __init__(self, certificate=None):
         self.version, self.rights = "4.14.7", {"active-response:command", "agent:read"}
         self.commands = {"firewall-drop600": 600, "netsh600": 600, "disable-account0": 0}
@@ -49,23 +48,9 @@ class WazuhApi:
         # For each of the next responses: an HTTP status, "expire" for its token, "drop", "pass on and drop" or "html".
         self.failures = deque()
         # A request for one of these paths gets no answer until `release` is set.
-        self.hanging, self.release, self._numbers = set(), threading.Event(), count()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), self._handler())
-        if certificate:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(certificate)
-            self._http.socket = context.wrap_socket(self._http.socket, server_side=True)
-        self.url = f"http{'s' * bool(certificate)}://127.0.0.1:{self._http.server_port}"
+        self.hanging, self._numbers = set(), count()
+        super().__init__(self._handler(), certificate)
         self.settings = {"url": self.url, "username": USERNAME}
-
-    def __enter__(self):
-        threading.Thread(target=self._http.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.release.set()
-        self._http.shutdown()
-        self._http.server_close()
 
     def add(self, agent, platform="ubuntu", groups=(), status="active", heard=None):
         stamp = datetime.fromtimestamp(heard or time.time(), timezone.utc).isoformat(timespec="seconds")

@@ -5,11 +5,10 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
-from importlib.util import find_spec
 
 from slack_bot.blocks import form_errors, form_update, form_view, message_view
 from slack_bot.client import Slack, SlackError
+from slack_bot.handlers import ask, evidence, responses
 from slack_bot.handlers.clicks import Handler, Tables, Tools, WrongAnswer, actor_of, incident_in
 from slack_bot.handlers.home import Home
 from slack_bot.handlers.incident_handlers import IncidentHandlers
@@ -31,7 +30,6 @@ _LINKS = ("link", "card_link")
 # These buttons are answered once. Afterwards their row says what the answer was.
 _ANSWERS = {"missed": "Missed threat", "harmless": "Harmless", "reject_routine": "Rejected"}
 _TOO_LATE = "The answer to that form took too long, so Slack has closed it. Please try again."
-_FEATURES = ("slack_bot.handlers.evidence", "slack_bot.handlers.responses", "slack_bot.handlers.ask")
 
 
 class Handlers:
@@ -47,7 +45,7 @@ class Handlers:
             Tables(for_analysts={**home.handlers, **self._incidents.handlers, ("click", "expected"): self._expected}),
             Tables(for_analysts=reviews.for_analysts, for_leads=reviews.for_leads),
             Tables(for_analysts=self._rules.for_analysts, for_leads=self._rules.for_leads),
-            *(import_module(name).tables(tools) for name in _FEATURES if find_spec(name)),
+            *(feature.tables(tools) for feature in (evidence, responses, ask)),
         ]
 
     def handle(self, request: Request, steer: Steer = lambda _: False) -> None:

@@ -8,8 +8,8 @@ from tests.desk import ON_CALL, OTHER
 from tests.receiver import ROUTING_KEY, Receiver
 from tests.slack_stand_in import ANALYST, LEAD, text_of
 from tests.support import WEB, cli, trifle, until
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 
 PACS = Agent("007", "pacs-1", "10.20.0.7")
 INVENTORY = "name,match,core,owner,phone\nPACS,pacs-1,yes,Imaging IT,ext. 4410\n"

@@ -11,10 +11,9 @@ from contextlib import suppress
 from urllib.error import HTTPError
 from urllib.request import urlopen
 
-from tests.desk import serious_incidents
 from tests.receiver import Receiver
 from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
-from tests.support import T0, WEB, cli, pc, trifle, until
+from tests.support import T0, WEB, cli, pc, separate_incidents, trifle, until
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
 from triage.store.periodic import Periodic
@@ -143,7 +142,7 @@ def test_scoring_goes_on_while_slack_hangs(service, slack, tmp_path):
     (log := tmp_path / "alerts.json").touch()
     running = service(alerts_log=str(log)).start()
     slack.delay = 14
-    log.write_bytes(b"\n".join([*serious_incidents(20), *chatter(10_000), b""]))
+    log.write_bytes(b"\n".join([*separate_incidents(20), *chatter(10_000), b""]))
     until(lambda: running.decided() == 10_020, 60)
     assert running.status()["pending"] >= 15
 
@@ -154,7 +153,7 @@ def test_a_full_disk_loses_nothing(service, slack):
     until(lambda: running.decided() == 3)
     # With this limit every write to a file fails, as it does on a full disk.
     resource.prlimit(running.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
-    running.hook(*serious_incidents(2), *chatter(20, T0 + 9000))
+    running.hook(*separate_incidents(2), *chatter(20, T0 + 9000))
     until(lambda: "Free some space" in get(port, "/health")[1])
     assert running.decided() == 3
 
@@ -167,7 +166,7 @@ def test_a_full_disk_loses_nothing(service, slack):
 def test_on_a_full_disk_waiting_cards_go_out_once_and_status_says_why(service, slack):
     slack.always["chat.postMessage"] = 503
     running = service().start()
-    running.hook(*serious_incidents(2))
+    running.hook(*separate_incidents(2))
     until(lambda: running.decided() == 2)
     resource.prlimit(running.process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
     slack.always.clear()

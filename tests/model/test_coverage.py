@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import WEB, trifle
 from tests.triage.engine.scripted import HIGH, Scripted
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 
 @pytest.fixture

@@ -3,9 +3,9 @@ import pytest
 from rules.attack_kinds import AttackKinds
 from rules.next_steps import Clues
 from tests.support import Bench, novel
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, event
-from triage.synthetic.hospital import INVENTORY
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, event
+from triage.scenarios.hospital import INVENTORY
 
 CASES = [
     (

@@ -12,7 +12,7 @@ from rules.match_keys import Reading
 from rules.matching import compile_match
 from rules.suppression import RuleText, compile_rule
 from tests.rule_fixtures import DC, added_to_domain_admins, enriched, started, suppress
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 from wazuh_integration.alert import Host
 
 ADDED = added_to_domain_admins("eve", by="helpdesk")

@@ -5,7 +5,7 @@ import pytest
 from foundation.errors import InputError
 from rules.rules_file import load_rules
 from tests.support import T0, WEB, Bench, cli, pc, write_config
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 
 def notable(number, level=7):

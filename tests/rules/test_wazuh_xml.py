@@ -4,8 +4,8 @@ import pytest
 
 from tests.rules.wazuh_engine import decode, deepest_rule, load
 from tests.support import T0, WEB, novel
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent
 from triage.webhooks.wazuh_events import page_through_wazuh, write_back
 from wazuh_integration.alert import leaves
 

@@ -11,9 +11,9 @@ from tests.desk import Desk, finding, made_incident, with_step
 from tests.slack_stand_in import buttons_of, check_blocks, menu_of, text_of, walk
 from tests.support import T0, WEB, Bench, novel, pc
 from triage.records import Priority, Strength
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 from triage.summaries.dashboard import incident_link
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
 
 INVENTORY = "name,match,core,owner,phone\nPACS,pacs-1,yes,Imaging IT,+43 1 555 0100\n"
 

@@ -1,14 +1,13 @@
 import pytest
 
-from tests.desk import serious, serious_incidents
 from tests.slack_stand_in import CHANNEL, ODD_ANSWERS, reached, text_of
-from tests.support import T0, WEB, novel, pc, scorer, trifle
+from tests.support import T0, WEB, novel, pc, scorer, separate_incidents, serious, trifle
 from triage.engine.pipeline import batches
 from triage.messages import Message
 from triage.records import Priority
+from triage.scenarios.alerts import raised
 from triage.service.jobs import PeriodicJobs
 from triage.store.marks import CLICKS
-from triage.synthetic.alerts import raised
 
 CORE = {"assets.csv": "name,match,core\nPACS,pc-99,yes\n"}
 
@@ -46,7 +45,7 @@ def test_a_closed_card_notifies_again_on_a_new_finding_or_a_core_asset(posting, 
 
 def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, slack):
     site = posting(CORE, assets="assets.csv", slack={"cards_per_hour": 5})
-    site.feed([*serious_incidents(60), raised(serious(99), pc(99), T0)])
+    site.feed([*separate_incidents(60), raised(serious(99), pc(99), T0)])
     site.deliver()
     assert "pc-99" in slack.posts[0]["text"]
     assert len(slack.cards) == 5
@@ -62,7 +61,7 @@ def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, s
 
 def test_news_gets_a_card_past_the_budget_and_an_urgent_notice_calls_whoever_is_on_call(posting, slack):
     site = posting(slack={"cards_per_hour": 1, "on_call": ["SDUTY"]})
-    site.feed(serious_incidents(2))
+    site.feed(separate_incidents(2))
     site.store.outbox.queue_notice(2, "", Priority.SCORED, Message("Its card shows this"), T0, alert=2)
     site.deliver()
     assert len(slack.posts) == len(slack.cards) == 2
@@ -76,7 +75,7 @@ def test_news_gets_a_card_past_the_budget_and_an_urgent_notice_calls_whoever_is_
 def test_growing_cards_stay_within_the_update_limit(posting, slack):
     site = posting()
     for second in range(0, 120, 2):
-        site.feed(serious_incidents(20, T0 + second))
+        site.feed(separate_incidents(20, T0 + second))
         site.deliver(2)
     site.deliver()
     assert slack.rate_limited == 0
@@ -108,7 +107,7 @@ def test_growing_cards_stay_within_the_update_limit(posting, slack):
 def test_a_card_outlasts_each_failure(posting, slack, failure):
     site = posting()
     slack.always["chat.postMessage"] = failure
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver(30)
     assert site.store.outbox.pending() == 1
     assert site.delivery.problems
@@ -121,7 +120,7 @@ def test_a_card_outlasts_each_failure(posting, slack, failure):
 def test_an_unknown_outcome_repeats_a_card_once(posting, slack):
     site = posting()
     slack.failures["chat.postMessage"].append("accept and drop")
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver()
     assert len(slack.posts) == 2
 
@@ -130,7 +129,7 @@ def test_retry_after_outlasts_a_restart(posting, slack):
     site = posting()
     slack.failures["chat.postMessage"].append(429)
     slack.always["Retry-After"] = 600
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver(10)
     site.connect(slack)
     site.deliver()
@@ -141,24 +140,24 @@ def test_retry_after_outlasts_a_restart(posting, slack):
 def test_blocks_refused_as_too_long_come_plainer_with_their_buttons(posting, slack):
     site = posting()
     slack.failures["chat.postMessage"].append("msg_blocks_too_long")
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver()
     assert [block["type"] for block in slack.posts[0]["blocks"]] == ["section", "actions"]
 
 
 def test_a_deleted_card_is_posted_anew(posting, slack):
     site = posting()
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver()
     slack.messages.clear()
-    site.feed(serious_incidents(1, T0 + 1))
+    site.feed(separate_incidents(1, T0 + 1))
     site.deliver()
     assert "2 alerts" in text_of(slack.posts[1])
 
 
 def test_a_days_backlog_is_a_summary_then_incidents_by_urgency_marked_late(posting, slack):
     site = posting()
-    site.feed([*serious_incidents(12), *[raised(novel(20), pc(20), T0)]])
+    site.feed([*separate_incidents(12), *[raised(novel(20), pc(20), T0)]])
     site.clock.now += 86400
     site.deliver()
     assert "13 incidents waited" in slack.posts[0]["text"]
@@ -179,7 +178,7 @@ def test_routes_and_the_main_channel_stands_in_for_a_broken_one(posting, slack):
     assert "/invite" in site.delivery.problems["C3"]
     slack.channels.add("C3")
     site.deliver(60)
-    site.feed(serious_incidents(1, first=5))
+    site.feed(separate_incidents(1, first=5))
     site.deliver()
     assert slack.posts[-1]["channel"] == "C3"
     assert not site.delivery.problems
@@ -189,7 +188,7 @@ def test_one_escalation_for_a_card_that_nobody_takes(posting, slack):
     site = posting(slack={"escalate_to": ["SONCALL"]})
     CLICKS.write(site.store, 1)
     chores = PeriodicJobs(site.config, None, site.store, site.site, T0)
-    site.feed(serious_incidents(2))
+    site.feed(separate_incidents(2))
     site.deliver()
     site.judge(1, "take")
     for expected in (2, 3, 3):
@@ -221,7 +220,7 @@ def test_a_quarter_hour_without_slack_raises_a_wazuh_event(posting, slack):
         site.config.state / "wazuh-triage-events.json",
     )
     slack.always["chat.postMessage"] = "token_revoked"
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     for expected in (0, 1, 1):
         site.deliver(500)
         chores.run_due(site.clock.now)

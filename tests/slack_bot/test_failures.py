@@ -5,14 +5,13 @@ import sqlite3
 import pytest
 
 from slack_bot.cards import Cards
-from tests.desk import serious, serious_incidents
 from tests.slack_stand_in import CHANNEL, reached, text_of
-from tests.support import T0, novel, pc
+from tests.support import T0, novel, pc, separate_incidents, serious
 from triage.messages import Item, Message
 from triage.records import Priority
+from triage.scenarios.alerts import raised
 from triage.store.incidents import Posted
 from triage.store.marks import SLACK_FAILING_SINCE
-from triage.synthetic.alerts import raised
 
 YEAR = 365 * 86400
 
@@ -31,7 +30,7 @@ def fill_the_disk(site, full=True):
 def test_a_card_that_is_always_refused_holds_up_no_other_and_a_substitute_calls_for_it(posting, slack, failure):
     site = posting(slack={"on_call": ["SDUTY"]})
     refuse_text(slack, "pc-0", failure)
-    site.feed([*[raised(novel(0), pc(0), T0)], *serious_incidents(3, first=1)])
+    site.feed([*[raised(novel(0), pc(0), T0)], *separate_incidents(3, first=1)])
     site.deliver(12)
     assert {2, 3, 4} <= reached(slack)
     site.deliver()
@@ -48,7 +47,7 @@ def test_a_card_that_is_always_refused_holds_up_no_other_and_a_substitute_calls_
 def test_a_card_that_cannot_be_drawn_is_named_instead(posting, slack, monkeypatch):
     site, draw = posting(), Cards.draw
     monkeypatch.setattr(Cards, "draw", lambda self, each, *rest: draw(self, each, *rest) if each.id > 1 else 1 / 0)
-    site.feed(serious_incidents(2))
+    site.feed(separate_incidents(2))
     site.deliver()
     assert "pc-1" in text_of(slack.posts[0])
     assert "Incident 1 needs attention" in slack.posts[1]["text"]
@@ -57,7 +56,7 @@ def test_a_card_that_cannot_be_drawn_is_named_instead(posting, slack, monkeypatc
 def test_one_refused_line_does_not_take_its_roll_up_with_it(posting, slack):
     site = posting(slack={"cards_per_hour": 1})
     refuse_text(slack, "pc-3", "something_new")
-    site.feed(serious_incidents(6))
+    site.feed(separate_incidents(6))
     site.deliver()
     assert reached(slack) == set(range(1, 7))
     assert sum("could not be posted" in post["text"] for post in slack.posts) == 1
@@ -66,7 +65,7 @@ def test_one_refused_line_does_not_take_its_roll_up_with_it(posting, slack):
 def test_after_an_outage_the_urgent_card_is_not_left_behind(posting, slack):
     site = posting()
     slack.always["chat.postMessage"] = 503
-    site.feed([*serious_incidents(8), *[raised(novel(20), pc(20), T0)]])
+    site.feed([*separate_incidents(8), *[raised(novel(20), pc(20), T0)]])
     site.deliver(200)
     assert SLACK_FAILING_SINCE.read(site.store) == pytest.approx(T0)
     slack.always.clear()
@@ -79,7 +78,7 @@ def test_after_an_outage_the_urgent_card_is_not_left_behind(posting, slack):
 @pytest.mark.parametrize("word", ["restricted_action_thread_locked", "cannot_reply_to_message", "something_new"])
 def test_a_notice_leaves_a_thread_that_takes_no_reply(posting, slack, word):
     site = posting()
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver()
     slack.refuse = lambda method, body: word if "thread_ts" in body else None
     site.store.outbox.queue_notice(1, "", Priority.URGENT, Message("News in incident 1"), T0)
@@ -89,10 +88,10 @@ def test_a_notice_leaves_a_thread_that_takes_no_reply(posting, slack, word):
 
 def test_an_old_card_whose_channel_is_gone_is_posted_anew_in_the_channel_now_configured(posting, slack):
     site = posting()
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.store.incidents.save_card(1, "", Posted("CGONE", "1.1", T0), False)
     site.store.outbox.queue_notice(1, "", Priority.URGENT, Message("News in incident 1"), T0)
-    site.feed(serious_incidents(1, first=1))
+    site.feed(separate_incidents(1, first=1))
     site.deliver()
     assert len(slack.cards) == 2
     assert [post["channel"] for post in slack.posts] == [CHANNEL] * 3
@@ -102,7 +101,7 @@ def test_a_card_that_no_edit_works_on_is_not_posted_anew_for_each_alert(posting,
     site = posting()
     slack.always["chat.update"] = "edit_window_closed"
     for second in range(0, 200, 10):
-        site.feed(serious_incidents(1, T0 + second))
+        site.feed(separate_incidents(1, T0 + second))
         site.deliver(10)
     assert len(slack.posts) == 2
     site.deliver()
@@ -111,10 +110,10 @@ def test_a_card_that_no_edit_works_on_is_not_posted_anew_for_each_alert(posting,
 
 def test_an_edit_that_always_fails_holds_up_no_other_edit(posting, slack):
     site = posting()
-    site.feed(serious_incidents(2))
+    site.feed(separate_incidents(2))
     site.deliver()
     refuse_text(slack, "pc-0", "internal_error")
-    site.feed(serious_incidents(2, T0 + 1))
+    site.feed(separate_incidents(2, T0 + 1))
     site.deliver(10)
     assert "2 alerts" in text_of(slack.cards[1])
     assert "internal_error" in site.delivery.problems["updates"]
@@ -122,7 +121,7 @@ def test_an_edit_that_always_fails_holds_up_no_other_edit(posting, slack):
 
 def test_notices_that_share_a_message_all_show(posting, slack):
     site = posting()
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.deliver()
     for message in (Message("First"), Message("Second", (Item("its line"),)), Message("Third")):
         site.store.outbox.queue_notice(1, "", Priority.SCORED, message, T0)
@@ -132,7 +131,7 @@ def test_notices_that_share_a_message_all_show(posting, slack):
 
 def test_on_a_full_disk_each_card_is_posted_once(posting, slack):
     site = posting()
-    site.feed(serious_incidents(3))
+    site.feed(separate_incidents(3))
     fill_the_disk(site)
     with pytest.raises(sqlite3.OperationalError):
         site.store.outbox.queue_message(Message("Lost"), T0)
@@ -151,7 +150,7 @@ def test_what_happened_while_the_clock_was_wrong_stalls_nothing_afterwards(posti
     site.clock.now += jump
     slack.failures["chat.postMessage"].extend([None, None, 429])
     slack.always["Retry-After"] = 20
-    site.feed(serious_incidents(3))
+    site.feed(separate_incidents(3))
     site.deliver(4)
     site.clock.now -= jump
     site.connect(slack)

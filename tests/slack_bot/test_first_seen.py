@@ -7,7 +7,7 @@ from tests.slack_stand_in import buttons_of, reached, text_of
 from tests.support import T0, WEB, Bench, separate_incidents, trifle
 from triage.engine.announcements import announce
 from triage.records import Priority
-from triage.synthetic.alerts import raised
+from triage.scenarios.alerts import raised
 from triage.webhooks.wazuh_events import write_back
 
 

@@ -8,8 +8,8 @@ from tests.slack_stand_in import LEAD, reached, text_of
 from tests.support import novel, pc
 from triage.messages import Message
 from triage.records import Priority, Strength
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 
 CLEARED = finding("logs_cleared", Strength.STRONG, says="cleared the Security log", rule_id="1")
 

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.support import T0, WEB, Bench
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, event, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, event, raised
 from wazuh_integration.alert import leaves
 from wazuh_integration.parser import MAX_ALERT_BYTES, NotAnAlert, Parser, parse
 

@@ -129,7 +129,6 @@ def draft_for(store: Store, site: Site, incident: int, step_seq: int, last_seq: 
     return IncidentDraft(narrowest_match(alerts, HASH_KEY.read(store)), first, strong)
 
 
-
 class Suggestion(NamedTuple):
     rule: RuleText
     notes: list[str]

@@ -4,12 +4,12 @@ import time
 
 import pytest
 
-from tests.desk import OTHER, Desk, serious
+from tests.desk import OTHER, Desk
 from tests.slack_stand_in import ANALYST, LEAD, buttons_of, text_of
-from tests.support import WEB, pc, trifle
+from tests.support import WEB, pc, serious, trifle
 from triage.messages import Button, Item, Message
+from triage.scenarios import alerts
 from triage.summaries.buttons import sample_buttons
-from triage.synthetic import alerts
 
 BACKUP = alerts.new_service("BackupAgent", r"C:\\Program Files\\Backup\\agent.exe")
 HIDING = "- {id: scans, action: suppress, owner: it, reason: Known, expires: 2099-01-01, match: {host: web-1}}"

@@ -2,14 +2,14 @@ import time
 
 import pytest
 
-from tests.desk import ON_CALL, OTHER, Desk, add_stage, made_incident, serious
+from tests.desk import ON_CALL, OTHER, Desk, add_stage, made_incident
 from tests.slack_stand_in import ANALYST, LEAD, buttons_of, text_of
-from tests.support import WEB, pc
+from tests.support import WEB, pc, serious
 from triage.incidents.queue import open_incidents
 from triage.incidents.verdicts import all_active_verdicts
 from triage.messages import Button, Item, Message
+from triage.scenarios import alerts
 from triage.summaries.buttons import sample_buttons
-from triage.synthetic import alerts
 
 MINUTE, HOUR = 60, 3600
 HIDING = """- id: scans

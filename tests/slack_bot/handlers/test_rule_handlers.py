@@ -8,11 +8,10 @@ import pytest
 from slack_bot.client import Slack
 from slack_bot.handlers import rule_form
 from slack_bot.handlers.dispatch import Handlers
-from tests.desk import serious
 from tests.rule_fixtures import DC, added_to_domain_admins, started
 from tests.slack_stand_in import BOT_TOKEN, LEAD, buttons_of, text_of, walk
-from tests.support import WEB, cli, pc, trifle
-from triage.synthetic import alerts
+from tests.support import WEB, cli, pc, serious, trifle
+from triage.scenarios import alerts
 
 ASSETS = "name,match,core\nDirectory,10.0.0.2,yes\n"
 

@@ -2,8 +2,8 @@ import pytest
 
 from slack_bot.handlers.search import Search
 from tests.support import T0, WEB, Bench, cli, novel, pc
-from triage.synthetic import alerts
-from triage.synthetic.alerts import event, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import event, raised
 
 HIDING = """- id: sudo
   action: suppress

@@ -5,13 +5,12 @@ import subprocess
 import msgspec
 import pytest
 
-from tests.desk import serious_incidents
-from tests.support import Bench, cli
+from tests.support import Bench, cli, separate_incidents
 from triage.store.audit import START, AuditEntry
 
 
 def exported(site):
-    for decision in site.feed(serious_incidents(4)):
+    for decision in site.feed(separate_incidents(4)):
         site.judge(decision.incident, "false_alarm")
     cli("audit", "export", "--config", site.config_file, "--out", site.folder / "audit.jsonl")
     return site.folder / "audit.jsonl"

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import WEB, pc, trifle
 from tests.triage.engine.scripted import CORE, DAY, HIGH, HOUR, Scripted, remote_desktop, rule, run, word
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 ESTATE = [pc(n) for n in range(4)]
 PROGRAMS = r"C:\Windows\System32\svchost.exe", r"C:\Windows\Tools\svchost.exe"

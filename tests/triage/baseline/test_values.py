@@ -9,8 +9,8 @@ from triage.baseline.details import Describer, Role
 from triage.baseline.forms import command_forms, object_forms, program_form
 from triage.baseline.gist import gist_of
 from triage.baseline.values import BUCKETS, Novelty, Values
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from wazuh_integration.event import ObjectKind
 from wazuh_integration.parser import parse
 

@@ -12,11 +12,11 @@ from rules.suppression import RuleText
 from tests.slack_stand_in import text_of
 from tests.support import T0, WEB, Bench, cli, novel, pc, separate_incidents, trifle, write_config
 from triage.learning.registry import promote, signed
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store import FILE
 from triage.store.database import MIGRATIONS
 from triage.store.private_copy import private_copy
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 
 
 @pytest.fixture

@@ -3,11 +3,11 @@
 from model.scorer import Score
 from tests.support import T0, WEB, Bench, scorer
 from triage.engine.explain import Reasons
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 
 HOUR, DAY = 3600, 86400
-THRESHOLD, HIGH, WEAK, LOW = 0.6, 0.9, 0.4, 0.01
+THRESHOLD, HIGH, LOW = 0.6, 0.9, 0.01
 CORE = {"files": {"assets.csv": "name,match,core\nRecords,web-1,yes\n"}, "assets": "assets.csv"}
 
 

@@ -9,9 +9,9 @@ from tests.support import T0, WEB, Bench, novel, pc, separate_incidents, trifle
 from tests.triage.engine.scripted import CORE, DAY, Scripted, cloud, portal_logon, remote_desktop, run, word
 from triage.engine.runner import Runner
 from triage.records import Outcome
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store.marks import Mark
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 
 
 @cache

@@ -20,8 +20,8 @@ from tests.rule_fixtures import (
 )
 from tests.support import T0, novel, pc
 from triage.engine.site import Site
+from triage.scenarios import alerts
 from triage.store.database import MIGRATIONS
-from triage.synthetic import alerts
 from triage.tuning.blocked_rules import BlockedRules
 
 ATTACK = started("cmd /c whoami") | {"full_log": "whoami"}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support import WEB
 from tests.triage.engine.scripted import DAY, Scripted, run, word
-from triage.synthetic.alerts import event
+from triage.scenarios.alerts import event
 
 DAYS, A_DAY = 9, 4
 

@@ -6,11 +6,11 @@ from triage.incidents.actions import Actor, Refusal, Seen, act_on_incident
 from triage.incidents.life_cycle import status_of
 from triage.incidents.queue import open_incidents
 from triage.records import Priority
+from triage.scenarios import alerts
 from triage.store import Store
 from triage.store.incidents import Posted
 from triage.store.marks import WARM_UP_SEQ
 from triage.store.queue import Queue
-from triage.synthetic import alerts
 
 TEXTS = {"assign": "UCARL", "snooze": str(T0 + 100), "note": "Seen", "resolve": "Done"}
 # What happens, by Anna unless Ben is named; then the state and the owner.

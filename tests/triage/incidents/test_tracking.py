@@ -22,8 +22,8 @@ from triage.engine.pipeline import Pipeline
 from triage.incidents.actions import Actor, Origin, act_on_alert, act_on_incident, make_urgent
 from triage.incidents.life_cycle import state_of
 from triage.records import Outcome
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, raised
 
 MANAGER = Agent("000", "manager", "127.0.0.1")
 GRAVE = alerts.file_dropped(r"C:\Windows\System32\powershell.exe", r"C:\Users\a\AppData\Local\Temp\x.ps1")

@@ -9,7 +9,7 @@ from model.meaning import meaning
 from model.scorer import Scorer
 from tests.support import T0, WEB, Bench, scorer
 from triage.learning.registry import bundle_in_force, signed
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 from wazuh_integration.parser import parse
 
 # It knows these as plain noise, at any rate, and suppresses them unless they score high.

@@ -19,10 +19,10 @@ from triage.learning.guard import lost_guard_cases
 from triage.learning.registry import bundle_in_force, signed
 from triage.learning.second_look import Verdicts, case_of, outcomes
 from triage.records import Outcome
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store.marks import LAST_SEQ, baseline_key
 from triage.store.periodic import Periodic
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 from triage.upgrade import upgrade
 
 HOUR = 3600

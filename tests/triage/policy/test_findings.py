@@ -18,8 +18,8 @@ from tests.triage.engine.scripted import (
     word,
 )
 from triage.records import Outcome
-from triage.synthetic import alerts
-from triage.synthetic.alerts import event
+from triage.scenarios import alerts
+from triage.scenarios.alerts import event
 
 
 @pytest.fixture

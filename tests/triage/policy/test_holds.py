@@ -5,7 +5,7 @@ import pytest
 from tests.support import WEB, pc
 from tests.triage.engine.scripted import DAY, HIGH, HOUR, Scripted, run
 from triage.records import Outcome
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 ATTACK, SHADOWS = run("tool dump"), run("vssadmin delete shadows /all")
 

@@ -28,8 +28,8 @@ from triage.policy.decide import decide
 from triage.policy.excuses import EXCUSES, When
 from triage.policy.findings import findings_in
 from triage.records import Grantor, Kind, Strength
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 
 # The table. Whatever is in none of these sets is one of the "others".
 TAMPERING = {"logs_cleared", "protection_off"}

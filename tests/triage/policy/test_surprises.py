@@ -5,7 +5,7 @@ import pytest
 from tests.support import WEB, pc, trifle
 from tests.triage.engine.scripted import DAY, HIGH, Scripted, cloud, remote_desktop, run, word
 from triage.records import Outcome
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 """Invented alerts of every vendor with one account in them, as each logs its guests and as it logs staff."""
 
-from triage.synthetic.alerts import event
+from triage.scenarios.alerts import event
 
 STAFF = "mhuber@hospital.example"
 

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Body, event
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Body, event
 
 # The syllables of invented names. Each script's are rare enough that no card holds two of them by chance.
 _SYLLABLES = {

@@ -12,7 +12,7 @@ from tests.wazuh_integration.raw_alerts import line, windows
 from triage.privacy.disclosure import disclose, shown_signature
 from triage.privacy.export import Pseudonyms
 from triage.privacy.known import Known
-from triage.synthetic.alerts import raised
+from triage.scenarios.alerts import raised
 from triage.tuning.rule_drafts import narrowest_match
 from wazuh_integration.event import Event
 from wazuh_integration.parser import Parser, parse

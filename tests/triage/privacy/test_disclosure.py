@@ -8,8 +8,8 @@ from tests.support import T0, WEB
 from triage.messages import Item, Message
 from triage.privacy.disclosure import disclose
 from triage.reports.html import render_report
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent, event, raised
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent, event, raised
 from wazuh_integration.parser import parse
 
 URL = "/chart/Zenobia%20Quackenbush?mrn=7741920"

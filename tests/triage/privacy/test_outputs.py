@@ -16,8 +16,8 @@ from triage.engine.announcements import announce
 from triage.privacy.disclosure import disclose
 from triage.privacy.export import Pseudonyms
 from triage.records import Outcome
+from triage.scenarios.alerts import raised
 from triage.store.webhooks import WebhookQueue
-from triage.synthetic.alerts import raised
 from triage.tuning.rule_drafts import narrowest_match
 from triage.webhooks.events import queue_events
 from triage.webhooks.receivers import Sender, receivers

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from tests.desk import serious_incidents
-from tests.support import T0, Bench, Clock, until
+from tests.support import T0, Bench, Clock, separate_incidents, until
 from tests.triage.store.test_integrity import damage_page
 from triage.service import jobs
 from triage.store import Store
@@ -21,7 +20,7 @@ class Machine:
         self.site, self.monotonic, self.error = Bench(folder, **settings), Clock(1000.0), 0
         self.store, self.now, self.messages = self.site.store, T0, []
         self.store.outbox.queue_message = lambda message, *_, **__: self.messages.append(message.title)
-        self.site.feed(serious_incidents(3))
+        self.site.feed(separate_incidents(3))
         self.store.history.merge(T0)
         self.store.write("DELETE FROM outbox")
         self.start()

@@ -1,6 +1,6 @@
 from tests.support import T0, Bench, pc
+from triage.scenarios import alerts
 from triage.store.state import existing_store
-from triage.synthetic import alerts
 
 
 def test_a_stored_alert_is_read_again_with_the_sites_own_networks(tmp_path):

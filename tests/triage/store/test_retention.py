@@ -3,9 +3,8 @@ import time
 
 import pytest
 
-from tests.desk import serious_incidents
 from tests.full_site import full_site, rows_by_table
-from tests.support import T0, WEB, novel, pc, trifle
+from tests.support import T0, WEB, novel, pc, separate_incidents, trifle
 from triage.incidents.labels import labelled_incidents
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
@@ -21,7 +20,7 @@ def test_retention_bounds_the_disk_and_keeps_verdicts(bench):
         return raised(alerts.windows_logon(f"user{n % 50}", f"10.1.{n % 200}.7", 3), pc(n % 50), T0 + n)
 
     empty = bench.store.retention.used_bytes()
-    bench.feed([*serious_incidents(1), *serious_incidents(1, T0 + 1), *map(logon, range(3998))], 100)
+    bench.feed([*separate_incidents(1), *separate_incidents(1, T0 + 1), *map(logon, range(3998))], 100)
     bench.judge(1, "threat")
     assert bench.store.retention.used_bytes() - empty < 4000 * 1000
     bench.store.retention.prune(T0 + 8 * DAY, 7, 90, 1e9)
@@ -67,7 +66,7 @@ def crowded(bench, monkeypatch):
     """Alerts 1 and 2 open incidents, of which the second is closed. The other 998 are listed or suppressed."""
     monkeypatch.setattr(retention, "_LATEST_KEPT", 50)
     others = (raised(trifle(1) | {"full_log": os.urandom(500).hex()}, WEB, T0 + n) for n in range(998))
-    bench.judge(bench.feed([*serious_incidents(2), *others], 100)[1].incident, "false_alarm")
+    bench.judge(bench.feed([*separate_incidents(2), *others], 100)[1].incident, "false_alarm")
     return bench.store
 
 
@@ -122,7 +121,7 @@ def test_what_was_stored_under_a_wrong_clock_is_kept_for_the_usual_time(bench, e
     store = bench.store
     for first, offset in ((0, 0), (3, error), (6, 60)):
         bench.clock.now = T0 + offset
-        bench.feed([*serious_incidents(3, first=first), b"not an alert"])
+        bench.feed([*separate_incidents(3, first=first), b"not an alert"])
         store.history.merge(bench.clock.now)
 
     def rows():

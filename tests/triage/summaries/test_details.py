@@ -5,9 +5,9 @@ import pytest
 from tests.support import T0, WEB, Bench
 from triage.privacy.disclosure import disclose
 from triage.records import Incident, Priority, Step
+from triage.scenarios import alerts
+from triage.scenarios.alerts import event, raised
 from triage.summaries.details import fields, timeline
-from triage.synthetic import alerts
-from triage.synthetic.alerts import event, raised
 from wazuh_integration.parser import parse
 
 

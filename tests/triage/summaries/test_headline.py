@@ -5,11 +5,11 @@ from tests.desk import finding, made_incident, with_step
 from tests.support import T0, WEB
 from triage.privacy.disclosure import disclose
 from triage.records import Kind, Strength
+from triage.scenarios import alerts
+from triage.scenarios.alerts import event, raised
 from triage.summaries.evidence import evidence
 from triage.summaries.findings import next_step
 from triage.summaries.headline import headline, sentence, title
-from triage.synthetic import alerts
-from triage.synthetic.alerts import event, raised
 from wazuh_integration.parser import parse
 
 

@@ -15,7 +15,7 @@ from tests.rule_fixtures import (
     suppress,
 )
 from tests.support import T0, Bench, cli, novel, pc
-from triage.synthetic import alerts
+from triage.scenarios import alerts
 from triage.tuning import backtest
 from triage.tuning.rule_drafts import as_yaml, draft_for, narrowest_match
 

@@ -3,8 +3,8 @@
 It ran for 46 days, and holds the raw alerts of the last seven. Nothing here may change: the tests play its next days.
 """
 
-from triage.synthetic import alerts
-from triage.synthetic.alerts import Agent
+from triage.scenarios import alerts
+from triage.scenarios.alerts import Agent
 
 START, DAY, HOUR = 1_772_409_600.0, 86400, 3600
 DAYS = 46

@@ -15,10 +15,10 @@ from triage.engine.explain import Reasons
 from triage.incidents.actions import Actor, act_on_incident
 from triage.incidents.labels import labelled_incidents
 from triage.records import Outcome
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from triage.store import Store
 from triage.store.upgrade import STAGE, FirstRelease
-from triage.synthetic import alerts
-from triage.synthetic.alerts import raised
 from triage.upgrade import relearning, upgrade
 
 WEEKS = Path(__file__).parents[1] / "format_1_weeks"

@@ -7,7 +7,6 @@ import sqlite3
 import pytest
 
 from foundation.errors import InputError
-from tests.desk import serious_incidents
 from tests.receiver import ROUTING_KEY, Receiver
 from tests.support import T0, Bench, novel, pc, scorer, separate_incidents
 from triage.config import load_secrets
@@ -91,7 +90,7 @@ def test_the_signature_covers_id_time_and_body(tmp_path, receiver, monkeypatch, 
     for name, value in {"KEY": key, "ADDRESS": receiver.url, "TOKEN": "Bearer abc"}.items():
         monkeypatch.setenv(name, value)
     site = Site(tmp_path, {"url_env": "ADDRESS", "signing_key_env": "KEY", "authorization_env": "TOKEN"})
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.send()
     ((headers, body),) = receiver.requests
     signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.{body.decode()}".encode()
@@ -130,7 +129,7 @@ def pages(receiver):
 def test_an_escalation_pages_again_whatever_was_answered(tmp_path, receiver, monkeypatch, answer, sent_between):
     monkeypatch.setenv("PAGERDUTY_ROUTING_KEY", ROUTING_KEY)
     site = Site(tmp_path, {"format": "pagerduty", "url": f"{receiver.url}/v2/enqueue"})
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.send()
     if answer:
         site.act(*answer)
@@ -145,7 +144,7 @@ def test_an_escalation_pages_again_whatever_was_answered(tmp_path, receiver, mon
 def test_an_incident_that_is_released_pages_again(tmp_path, receiver, monkeypatch):
     monkeypatch.setenv("PAGERDUTY_ROUTING_KEY", ROUTING_KEY)
     site = Site(tmp_path, {"format": "pagerduty", "url": f"{receiver.url}/v2/enqueue"})
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.act("take")
     site.act("release")
     site.send()
@@ -159,7 +158,7 @@ def test_a_filter_lets_an_incident_through_from_the_moment_it_matches(tmp_path, 
             {"url": pager.url, "urgent_only": True},
         )
         site = Site(tmp_path, *hooks, {"url": all_events.url})
-        site.feed(serious_incidents(2))
+        site.feed(separate_incidents(2))
         site.send()
         assert (told(receiver), told(pager)) == ([(2, "opened", "new")], [])
         make_graver(site)
@@ -170,7 +169,7 @@ def test_a_filter_lets_an_incident_through_from_the_moment_it_matches(tmp_path, 
 
 def test_nothing_is_sent_for_what_was_never_posted(tmp_path, receiver):
     site = Site(tmp_path, {"url": receiver.url})
-    Pipeline(site.config, site.store, site.site, scorer(), posts=False).process(serious_incidents(1))
+    Pipeline(site.config, site.store, site.site, scorer(), posts=False).process(separate_incidents(1))
     site.send()
     shadow = Site(tmp_path, {"url": receiver.url}, shadow=True)
     shadow.act("take")
@@ -184,7 +183,7 @@ def test_a_failing_receiver_loses_nothing_and_no_redirect_is_followed(tmp_path, 
     with Receiver() as elsewhere:
         site = Site(tmp_path, {"url": f"{receiver.url}/secret"})
         receiver.refuse, receiver.headers = lambda _: status, {"Location": elsewhere.url}
-        site.feed(serious_incidents(3))
+        site.feed(separate_incidents(3))
         site.send(200)
         assert (
             site.senders[0].problem == f"The webhook webhooks[0] does not accept events: HTTP {status}. They are kept."
@@ -201,7 +200,7 @@ def test_retry_after_is_honoured(tmp_path, receiver):
     site = Site(tmp_path, {"url": receiver.url})
     receiver.failures.append(429)
     receiver.headers = {"Retry-After": "120"}
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.send(100)
     assert len(receiver.requests) == 1
 
@@ -209,7 +208,7 @@ def test_retry_after_is_honoured(tmp_path, receiver):
 def test_an_event_that_alone_is_refused_is_dropped_and_slack_is_told(tmp_path, receiver):
     site = Site(tmp_path, {"url": receiver.url, "name": "tickets"})
     receiver.refuse = lambda body: 400 if b"pc-0" in body else None
-    site.feed(serious_incidents(3))
+    site.feed(separate_incidents(3))
     site.send()
     assert [event[0] for event in told(receiver)] == [2, 3]
     assert "tickets refuses an event of incident 1" in site.store.outbox.posts("", site.clock(), 1)[0].body
@@ -218,7 +217,7 @@ def test_an_event_that_alone_is_refused_is_dropped_and_slack_is_told(tmp_path, r
 def test_an_event_that_cannot_be_made_holds_up_no_other(tmp_path, receiver, monkeypatch):
     monkeypatch.setattr(webhook_events, "incident_link", lambda *given: "" if given[-1].id > 1 else 1 / 0)
     site = Site(tmp_path, {"url": receiver.url})
-    site.feed(serious_incidents(2))
+    site.feed(separate_incidents(2))
     site.send()
     assert told(receiver) == [(2, "opened", "new")]
     assert "for incident 1" in site.store.outbox.posts("", site.clock(), 1)[0].body
@@ -226,7 +225,7 @@ def test_an_event_that_cannot_be_made_holds_up_no_other(tmp_path, receiver, monk
 
 def test_a_receiver_that_is_far_behind_loses_no_event_and_people_are_told(tmp_path, receiver):
     site = Site(tmp_path, {"url": receiver.url, "name": "tickets"})
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.send(0)
     queue, key = WebhookQueue(site.store), site.config.webhooks[0].key
     first = queue.oldest(key)
@@ -256,7 +255,7 @@ def test_on_a_full_disk_an_event_is_sent_once(tmp_path, receiver):
 
 def test_without_its_secret_a_receiver_gets_nothing_unsigned(tmp_path, receiver, monkeypatch):
     site = Site(tmp_path, {"url": receiver.url, "signing_key_env": "NOT_SET"})
-    site.feed(serious_incidents(1))
+    site.feed(separate_incidents(1))
     site.send(10)
     assert (receiver.requests, WebhookQueue(site.store).pending()) == ([], 1)
     assert "needs NOT_SET" in site.senders[0].problem
