@@ -8,6 +8,7 @@ from msgspec import structs
 
 from foundation.hashing import keyed_hash
 from model.features import LOOKS, POSITION
+from model.knowledge import KNOWLEDGE
 from model.signs import COMMAND_SHAPE
 from triage.baseline.values import Novelty
 from triage.records import Decision
@@ -52,6 +53,7 @@ def with_stored_event(decision: Decision, key: bytes) -> Alert:
         signs=row[POSITION[LOOKS[0]] :][: len(LOOKS)].rstrip(b"\0"),
         sensitive=has("sensitive"),
         command_shape=row[POSITION[COMMAND_SHAPE[0]] :][: len(COMMAND_SHAPE)] if has("has command") else b"",
+        knowledge=row[POSITION[KNOWLEDGE[0]] :][: len(KNOWLEDGE)],
     )
     other_is_new = row[POSITION["other novelty"]] > Novelty.CHURN
     return structs.replace(alert, event=event, fields={"data": {"detail": habit}} if other_is_new else {})
