@@ -45,6 +45,8 @@ def knowledge(event: Event, matches: Sequence[Matched], text_score: float) -> by
 
     A text that is not even odd counts as no text at all, so the text model can only ever speak against an alert.
     """
+    if event.knowledge:  # An exported alert, whose text is tokens.
+        return event.knowledge[: len(KNOWLEDGE)].ljust(len(KNOWLEDGE), b"\0")
     text = min(int(510 * (text_score - ODD_TEXT)), 255) if text_score > ODD_TEXT else 0
     warning = _WARNINGS.get(event.warning.partition(":")[0], 0) if event.warning else 0
     levels = _levels(tuple(matches)) if matches else (0, 0, 0, 0)
