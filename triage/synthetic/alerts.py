@@ -1,5 +1,0 @@
-import sys
-
-from triage.scenarios import alerts
-
-sys.modules[__name__] = alerts
