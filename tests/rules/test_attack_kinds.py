@@ -3,6 +3,7 @@ import pytest
 from rules.attack_kinds import AttackKinds
 from rules.next_steps import Clues
 from tests.support import Bench, novel
+from tests.triage.engine.scripted import HIGH, Scripted
 from triage.scenarios import alerts
 from triage.scenarios.alerts import Agent, event
 from triage.scenarios.hospital import INVENTORY
@@ -74,8 +75,8 @@ CASES = [
 
 @pytest.mark.parametrize(("kind", "source", "body"), CASES, ids=[case[0] for case in CASES])
 def test_each_kind_and_source_is_on_the_card(tmp_path, kind, source, body):
-    site = Bench(tmp_path, {"assets.csv": INVENTORY}, assets="assets.csv")
-    site.one(body, Agent("004", "devices-gw" if "medical" in source else "host", ""))
+    site = Scripted(tmp_path, {"assets.csv": INVENTORY}, assets="assets.csv")
+    site.see(body, Agent("004", "devices-gw" if "medical" in source else "host", ""), score=HIGH)
     fields = dict(line.split(": ", 1) for line in site.card(1).details.items[0].text.split("\n"))
     assert fields["Likely"] == kind
     assert fields["Rule"].endswith(f"from {source}")
