@@ -20,6 +20,7 @@ from triage.baseline.values import ROUTINE_DAYS, Novelty
 MINUTES, HOUR = POSITION["minutes on host"], POSITION["hour on host"]
 # Counts are stored as logarithms, so this is a factor of three.
 _MARGIN = 33
+_GRAVE_LEVEL = 10
 _ONSET_S, _CALM_S = 600, 6 * 3600
 
 
@@ -50,6 +51,9 @@ class TrainingCoverage:
         when the highest rate so far triples, and once a week."""
         kind, row, now = profile.kind, seen.features, seen.now
         if kind not in trained or not profile.plain or _has_new_detail(seen.baseline):
+            return False
+        # A grave rule is noise where the internet sets it off, which says nothing of a machine inside.
+        if profile.rule.level >= _GRAVE_LEVEL and profile.details.origin and not profile.details.outside:
             return False
         if within(trained[kind], row):
             return True

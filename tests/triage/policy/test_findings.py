@@ -310,3 +310,7 @@ def test_a_rule_excuses_a_strong_finding_only_by_naming_it(tmp_path, findings, r
     assert site.see(trifle(1), score=HIGH).reason == "suppress_rule:lab"
     assert site.see(alerts.log_cleared("ann")).reason == reason
     assert site.see(alerts.protection_off()).reason == "protection_off"
+
+
+def test_a_grave_rule_from_inside_is_never_on_the_noise_list(site):
+    assert site.see(alerts.ssh_brute_force("10.7.7.7")).forwarded
