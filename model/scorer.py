@@ -1,9 +1,9 @@
 """Windows in, scores out."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from foundation.errors import InputError
@@ -19,10 +19,10 @@ Floats = NDArray[np.float32]
 # Vector kernels round the tail of an array differently. Padding leaves no tail, so batch size changes no score.
 _PAD_TO = 8
 # On a CPU, the intermediate tensors of this many windows stay in the cache.
-_CPU_CHUNK, _GPU_CHUNK = 128, 2048
+_CPU_CHUNK, _GPU_CHUNK = 256, 2048
 
 
-class Score(NamedTuple):
+class Score(Struct, frozen=True, gc=False):
     # The network's score with the prior applied, and that score as the site model refines it.
     network: float
     refined: float
@@ -64,7 +64,7 @@ class Scorer:
         """`cases` are needed only where there is a site model."""
         scores, site = self.scores(windows) if windows else [], self.site_model
         if site is None:
-            return [Score(score, score) for score in scores]
+            return list(map(Score, scores, scores))
         return [
             Score(score, refined, site.memory.knows_threat(case))
             for case, score, refined in zip(cases, scores, site.refine(cases, scores, threshold), strict=True)
@@ -88,7 +88,6 @@ class Scorer:
         return scores
 
     def logits(self, steps: Steps, priors: Floats) -> Floats:
-        # Each call into NumPy or the runtime stalls the thread that reads alerts, so there are as few as can be.
         count = len(steps)
         features = np.concatenate([steps[:, :, run] for run in self._runs], 2)
         if count % _PAD_TO:

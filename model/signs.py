@@ -79,7 +79,7 @@ def signs(alert: Alert, matches: Iterable[Match] | None = None) -> bytes:
     """One grade, or zero, for each of `SIGNS`. Without `matches`, the alert is matched against the shipped rules."""
     if alert.event.signs:
         return alert.event.signs[: len(SIGNS)].ljust(len(SIGNS), b"\0")
-    return _signs_of(shipped_detections().matches(alert) if matches is None else matches)
+    return _signs_of(shipped_detections().matches(alert) if matches is None else tuple(matches))
 
 
 def signs_in(text: str) -> bytes:
@@ -115,14 +115,10 @@ def concepts(rule: Rule) -> bytes:
     return _grades([match.sign for match in matches], CONCEPTS)
 
 
-def _signs_of(matches: Iterable[Match]) -> bytes:
-    # A site's or the community's rules feed no sign, so loading them leaves what is routine as it was.
-    return _with_overall(*[match.sign for match in matches if match.sign and match.own])
-
-
 @lru_cache(maxsize=4096)
-def _with_overall(*fed: str) -> bytes:
-    grades = _grades(fed, SIGNS[1:])
+def _signs_of(matches: tuple[Match, ...]) -> bytes:
+    # A site's or the community's rules feed no sign, so loading them leaves what is routine as it was.
+    grades = _grades([match.sign for match in matches if match.sign and match.own], SIGNS[1:])
     return bytes([max(grades)]) + grades
 
 

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
+from operator import getitem
 from typing import Any
 
 import msgspec
@@ -99,9 +100,15 @@ def _child(parent: Any, key: str, name: str) -> Any:
 
 
 def path_reader(path: str) -> Callable[[Json], Any]:
-    steps = [(key, plain_name(key)) for key in path.split(".")]
+    keys = path.split(".")
+    steps = [(key, plain_name(key)) for key in keys]
 
     def read(value: Any) -> Any:
+        if len(keys) > 1:
+            try:
+                return reduce(getitem, keys, value)
+            except (KeyError, TypeError):  # A key is spelled otherwise or missing, or there is a list on the way.
+                pass
         for key, name in steps:
             value = value[key] if type(value) is dict and key in value else _child(value, key, name)
             if value is None:

@@ -62,6 +62,8 @@ class Details(Struct, frozen=True, gc=False):
     # The command's arguments and the operation's parameters, each by itself.
     arguments: tuple[tuple[Part, Field], ...]
     parameters: tuple[tuple[Part, Field], ...]
+    # The hash of the finest form of each field, argument and parameter, and of the actor's country.
+    values: tuple[int, ...]
     # The arguments are all of the command, and it need not be routine in its exact form.
     arguments_suffice: bool
     # Single values: the activity; and, under any rule, the actor, its country and the origin's network.
@@ -251,20 +253,26 @@ class Describer:
         # The form of a logon or an operation is who did it, and from where.
         targets = (each.forms[0] for each in roles.arguments if each.part is Part.TARGET)
         form = (roles.parent, form_of(roles.arguments), *targets, *roles.target[-2:][:1], roles.member, roles.signs)
+        fields = (*self._of_actors(roles), *self._of_content(roles, roles.command), *self._of_others(roles))
+        arguments = tuple([self._argument(pattern, each) for each in roles.arguments])
+        parameters = tuple([self._argument(pattern, each) for each in _parameters(roles.parameters)])
+        place = single("", "origin", actor, origin[0]) if actor and origin else None
+        compared = [field for _, field in (*fields, *arguments, *parameters)] + ([place] if place else [])
         return Details(
             pattern=pattern,
             activity=activity,
             habit=habit,
             form=self._hash(pattern, *form, *(() if roles.command or (program and roles.target) else (actor, whence))),
             source=roles.source,
-            fields=(*self._of_actors(roles), *self._of_content(roles, roles.command), *self._of_others(roles)),
+            fields=fields,
             decoded_fields=tuple(self._of_content(roles, roles.decoded_command)) if roles.decoded_command else (),
-            arguments=tuple([self._argument(pattern, each) for each in roles.arguments]),
-            parameters=tuple([self._argument(pattern, each) for each in _parameters(roles.parameters)]),
+            arguments=arguments,
+            parameters=parameters,
+            values=tuple([field.path[-1][1] for field in compared]),
             arguments_suffice=not roles.strict and is_whole(roles.arguments),
             activity_field=single(pattern, "activity", activity),
             actor_field=single("", "actor", actor) if actor else None,
-            place_field=single("", "origin", actor, origin[0]) if actor and origin else None,
+            place_field=place,
             network_field=single("", "network", origin[1]) if origin[1:] else None,
             program_field=single("", "program", *program) if program else None,
             lineage_field=single("", "lineage", roles.parent, *program) if program and roles.parent else None,

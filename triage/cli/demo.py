@@ -54,7 +54,7 @@ def demo(
             config = structs.replace(config, assets=str(assets))
         replayed = Replay(config, store, scorer)
         lines = read_lines(files) if files else (raised.line for raised in stream)
-        numbers = [decision.incident for batch in replayed.run(lines, keeps_raw=True) for decision in batch.decisions]
+        numbers = [decision.incident for batch in replayed.run(lines, shows=True) for decision in batch.decisions]
         replayed.summarise()
         incidents = list(replayed.incidents())
         carded = [incident for incident in incidents if not incident.listed]

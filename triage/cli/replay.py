@@ -4,15 +4,14 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext, suppress
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 import msgspec
 
 from model.scorer import Scorer
-from slack_bot.cards import Cards
-from slack_bot.terminal import as_sent
 from triage.cli.options import (
     PATH,
     model_option,
@@ -24,7 +23,7 @@ from triage.cli.options import (
 )
 from triage.config import Config, load_config, optional_path
 from triage.engine.batch import Batch
-from triage.engine.pipeline import Pipeline, batches
+from triage.engine.pipeline import Pipeline, batches, end_quickly
 from triage.engine.runner import Runner
 from triage.engine.site import Site
 from triage.learning.registry import bundle_at, bundle_in_force
@@ -37,6 +36,9 @@ from triage.upgrade import upgrade
 from wazuh_integration.parser import NotAnAlert
 from wazuh_integration.sources.files import read_lines
 
+if TYPE_CHECKING:
+    from slack_bot.cards import Cards
+
 
 class Replay:
     """Decides alerts into a store that is thrown away, and counts only those."""
@@ -47,12 +49,18 @@ class Replay:
         self._causes: Counter[str] = Counter()
         self._notified: set[int | None] = set()
         self._seconds = 0.0
-        self.cards = Cards(config, store, self.site)
 
-    def run(self, lines: Iterable[bytes], keeps_raw: bool) -> Iterator[Batch]:
+    @cached_property
+    def cards(self) -> "Cards":
+        from slack_bot.cards import Cards
+
+        return Cards(self._config, self._store, self.site)
+
+    def run(self, lines: Iterable[bytes], shows: bool) -> Iterator[Batch]:
+        """Without `shows`, no card and no report can be drawn afterwards."""
         began = time.perf_counter()
         parts = self._config, self._store, self.site, self._scorer
-        runner = Runner(lambda: Pipeline(*parts, keeps_raw=keeps_raw))
+        runner = Runner(lambda: Pipeline(*parts, keeps_raw=shows, shows=shows))
         for number, some in enumerate(batches(progress(lines))):
             if self._seq_before and not number:
                 self._rewind_to(some)
@@ -146,6 +154,7 @@ def replay(
     FILES are alerts.json, .json.gz, JSON arrays, indexer dumps, folders of those, or - for standard input.
     """
     config = site_config(config_file) if from_state else load_config(config_file)
+    end_quickly()
     refuse_to_overwrite([decisions, cards, report], [*files, *site_files(config_file, config)])
     with private_copy(config.state, upgrade=partial(upgrade, config)) if from_state else scratch_store() as store:
         if from_state and not model:
@@ -156,6 +165,8 @@ def replay(
         _write_decisions(replayed.run(read_lines(files), bool(report or cards)), decisions)
         replayed.summarise(to_stderr=Path("-") in (decisions, cards))
         if cards:
+            from slack_bot.terminal import as_sent
+
             with click.open_file(str(cards), "w", "utf-8") as text:
                 text.writelines(f"{as_sent(replayed.cards.draw(incident))}\n" for incident in replayed.incidents())
         if report:

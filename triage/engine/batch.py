@@ -99,7 +99,7 @@ class Recorder:
             if decisions:
                 LAST_SEQ.write(store, decisions[-1].seq)
                 LAST_INCIDENT.write(store, tracker.grouping.last_id)
-        self._latest_ms = max([self._latest_ms, *(ms for ms, _ in batch.lines)])
+        self._latest_ms = max(self._latest_ms, max(batch.lines, default=(self._latest_ms,))[0])
 
 
 def _rule_hits(decisions: Iterable[Decision]) -> dict[str, tuple[int, float]]:

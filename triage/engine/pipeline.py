@@ -3,11 +3,12 @@
 hook or follower -> `process` -> outbox -> `slack_bot.delivery.worker` -> card
 """
 
+import atexit
 import gc
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, repeat
 
 from foundation.history import DAY, History
 from model.scorer import Score, Scorer
@@ -49,8 +50,10 @@ class Pipeline:
         alerts = self._new_alerts(lines, batch)
         while share := list(islice(alerts, _SHARE)):
             gathered = self._gatherer.gather(share, list(map(self._is_our_own, share)))
-            for evidence, score in zip(gathered, self._scores(gathered, batch), strict=True):
-                batch.decisions.append(self._conclude(evidence, score, batch))
+            decisions = list(map(self._conclude, gathered, self._scores(gathered, batch), repeat(batch)))
+            if self._shows:
+                self._show(gathered, decisions)
+            batch.decisions += decisions
         self._recorder.commit(batch, self._tracker, self._history, positions or {})
         return batch
 
@@ -62,10 +65,10 @@ class Pipeline:
     def _conclude(self, evidence: Evidence, score: Score | None, batch: Batch) -> Decision:
         self._last_seq += 1
         ruling, enriched = self._rule(evidence, score), evidence.enriched
-        self._known.learn(enriched.alert)
         if ruling.priority is None:
             incident, notified = None, False
-            batch.note_routine(ruling.findings[-1], enriched)
+            if self._shows:
+                batch.note_routine(ruling.findings[-1], enriched)
         else:
             incident, step, is_news, notified = self._tracker.add(self._last_seq, evidence, ruling)
             self._memory.hold(evidence, ruling, step, is_news)
@@ -87,6 +90,13 @@ class Pipeline:
             findings=ruling.findings,
         )
 
+    def _show(self, gathered: list[Evidence], decisions: list[Decision]) -> None:
+        """Each alert is masked with the names that were known when it came."""
+        for evidence, decision in zip(gathered, decisions, strict=True):
+            self._known.learn(decision.alert)
+            if decision.forwarded:
+                self._tracker.show(decision.seq, evidence.enriched)
+
     def __init__(
         self,
         config: Config,
@@ -97,11 +107,13 @@ class Pipeline:
         posts: bool = False,
         tells: bool = True,
         keeps_raw: bool = True,
+        shows: bool = True,
         counts: bool = True,
         wall_clock: Callable[[], float] = time.time,
     ) -> None:
         """`posts` queues messages for Slack. `tells` is false in a warm-up and in shadow mode, whose findings must be
-        told again once people listen; a replay, which only imitates the service, leaves it true."""
+        told again once people listen; a replay, which only imitates the service, leaves it true. `shows` is false
+        where only the decisions are wanted, and the store is thrown away: its incidents then describe no alert."""
         self._config, self._store, self._site, self._wall_clock = config, store, site, wall_clock
         store.alerts.forget_cached_ids()
         store.alerts.read_with(lambda: site.parser, config.staff_domains)
@@ -112,6 +124,7 @@ class Pipeline:
         self._memory = Memory(self._history, self._tracker.receipts, tells)
         self._recorder = Recorder(config, store, wall_clock, posts=posts, keeps_raw=keeps_raw, counts=counts)
         self._last_seq, self._model = LAST_SEQ.read(store), ""
+        self._shows = shows
         self._made_urgent: set[int] = set()
         self.use(scorer)
 
@@ -196,4 +209,12 @@ def tune_interpreter() -> None:
 
     A batch makes many objects and no cycles, so frequent collections find nothing and cost about a quarter of its time.
     """
-    gc.set_threshold(200_000, 20, 20)
+    gc.set_threshold(500_000, 20, 20)
+
+
+def end_quickly() -> None:
+    """Spares the process's end most of a second, in which it would search all that the pipeline remembers for garbage.
+
+    Call it only where every store is closed by hand. One that is left open keeps its write-ahead log.
+    """
+    atexit.register(gc.freeze)

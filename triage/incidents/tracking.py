@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from foundation.history import History
+from rules.enrichment import EnrichedAlert
 from rules.matching import compile_match
 from triage.config import Config
 from triage.incidents.grouping import MAX_AGE_S, Grouping, source_of
@@ -11,7 +12,7 @@ from triage.incidents.receipts import MOST_MESSAGES, Receipts
 from triage.policy.decide import Ruling
 from triage.policy.evidence import Evidence
 from triage.policy.feedback import Feedback
-from triage.privacy.disclosure import disclose
+from triage.privacy.disclosure import disclose, level_alone
 from triage.privacy.known import Known
 from triage.privacy.roles import shown_account
 from triage.reasons import Reason
@@ -65,13 +66,14 @@ class Tracker:
         self._changed: dict[int, Incident] = {}
         self._opened: list[Incident] = []
         self._notices: list[Notice] = []
+        self._unshown: dict[int, Placed] = {}
 
     def use(self, feedback: Feedback) -> None:
         self._feedback = self.grouping.feedback = self.receipts.feedback = feedback
 
     def drain(self) -> Changes:
         changes = Changes(list(self._changed.values()), self._opened, self._notices)
-        self._changed, self._opened, self._notices = {}, [], []
+        self._changed, self._opened, self._notices, self._unshown = {}, [], [], {}
         self.grouping.forget_loaded()
         return changes
 
@@ -94,11 +96,20 @@ class Tracker:
         step = self._step(incident, seq, evidence, ruling, bool(news))
         notified = bool(news) and self._tell(incident, seq, evidence, ruling.priority, news, differs, flood)
         if calling:
-            receipts.issue(calling, news, evidence, incident.id, seq if news else incident.round)
+            receipts.issue(list(calling), news, evidence, incident.id, seq if news else incident.round)
         self._changed[incident.id] = incident
         incident.count, incident.last_seq, incident.last = incident.count + 1, seq, max(incident.last, evidence.now)
         incident.priority, incident.round = max(incident.priority, ruling.priority), incident.round or seq
-        return Placed(incident, step, bool(news), notified)
+        placed = self._unshown[seq] = Placed(incident, step, bool(news), notified)
+        return placed
+
+    def show(self, seq: int, enriched: EnrichedAlert) -> None:
+        """Fills in what people may see of an alert that was added. No decision depends on that."""
+        (incident, step, _, _), alert = self._unshown.pop(seq), enriched.alert
+        if alert.account not in incident.accounts and len(incident.accounts) < _MOST_NAMED:
+            _add_new(incident.accounts, shown_account(alert, self._known))
+        if step and step.seq == seq:
+            step.shown = disclose(alert, self._show_fields, enriched.kind, enriched.device, known=self._known)
 
     def resume(self, incident: Incident, evidence: Evidence, told: bool) -> None:
         """For an alert that is in a stored incident already. Its repeats will go there too."""
@@ -136,17 +147,16 @@ class Tracker:
         return telling.causes_message
 
     def _take_in(self, incident: Incident, evidence: Evidence) -> bool:
-        """Notes the alert's host, addresses, account and assets on the incident, and says whether the host is new."""
+        """Notes the alert's host, addresses and assets on the incident, and says whether the host is new."""
         enriched = evidence.enriched
         alert = enriched.alert
         if evidence.lapsed_rule:
             _add_new(incident.lapsed_rules, evidence.lapsed_rule.id)
-        route = next((channel for channel, match in self._routes if match.holds(enriched)), "")
+        route = next((channel for channel, match in self._routes if match.holds(enriched)), "") if self._routes else ""
         if route not in incident.routes:
             incident.routes.append(route)
         _add_new(incident.sources, source_of(alert))
         _add_new(incident.targets, alert.destination)
-        _add_new(incident.accounts, shown_account(alert, self._known))
         for key, match in self._webhooks:
             if key not in incident.webhooks and match.holds(enriched):
                 incident.webhooks.append(key)
@@ -201,7 +211,7 @@ class Tracker:
             reason=ruling.reason,
             score=ruling.score,
             priority=ruling.priority,
-            shown=disclose(enriched.alert, self._show_fields, enriched.kind, enriched.device, known=self._known),
+            shown=level_alone(enriched.alert.rule.level),
             activity=details.activity,
             findings=standing,
         )

@@ -135,7 +135,7 @@ def measures(tallies: dict[str, Tally], without: Collection[str] = ()) -> dict[s
 def decisions(lines: Iterable[bytes], config: Config, scorer: Scorer) -> Iterator[Decision]:
     """From a blank history."""
     with scratch_store() as store:
-        pipeline = Pipeline(config, store, Site(config), scorer, keeps_raw=False)
+        pipeline = Pipeline(config, store, Site(config), scorer, keeps_raw=False, shows=False)
         for batch in batches(lines):
             yield from pipeline.process(batch).decisions
 

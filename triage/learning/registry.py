@@ -6,7 +6,6 @@ import msgspec
 
 from foundation.errors import InputError
 from model.bundle import DEFAULT_BUNDLE, MANIFEST, SIGNATURE, Bundle, load_bundle, read_bundle
-from triage.audit.signing import Signature, Signer, site_certificates
 from triage.config import Config, optional_path
 from triage.store import Store
 from triage.store.marks import Mark
@@ -18,12 +17,20 @@ _BASE_NETWORK = Mark("base_network", "")
 
 def signed(bundle: Bundle, config: Config) -> Bundle:
     """The manifest holds the checksum of every other file, so its signature covers them all."""
+    from triage.audit.signing import Signer
+
     signature = Signer(config).sign(bundle.files[MANIFEST])
     return Bundle(bundle.manifest, bundle.files | {SIGNATURE: msgspec.json.encode(signature)})
 
 
 def _checked(bundle: Bundle, where: str, config: Config | None) -> Bundle:
     """With a config, the signer must be this site: anyone who could change a bundle could also sign it anew."""
+    must_be_ours = config and bundle.name != load_bundle().name
+    if not (must_be_ours or SIGNATURE in bundle.files):
+        return bundle
+    # The shipped model needs no signature, and the library takes long to import.
+    from triage.audit.signing import Signature, site_certificates
+
     signer = None
     if SIGNATURE in bundle.files:
         try:
@@ -32,7 +39,7 @@ def _checked(bundle: Bundle, where: str, config: Config | None) -> Bundle:
             signer = None
         if signer is None:
             raise InputError(f"{where}: was changed after it was signed. Restore it from a copy, or train it again.")
-    if config and bundle.name != load_bundle().name and signer not in site_certificates(config):
+    if config and must_be_ours and signer not in site_certificates(config):
         raise InputError(
             f"{where}: is not signed by this site. If you trust it, run: wazuh-triage models sign {where} --config FILE"
         )

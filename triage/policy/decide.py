@@ -14,6 +14,7 @@ from triage.records import Finding, Grantor, Priority, Strength
 
 _EXCUSED_AS = {Grantor.HISTORY: Reason.ROUTINE, Grantor.NOISE_LIST: Reason.LOW_SCORE, Grantor.VERDICT: Reason.CLEARED}
 _WITH_SUBJECT = (Reason.FORWARD_RULE.code, Reason.INDICATOR.code)
+_SERIOUS, _weight = Strength.SERIOUS, attrgetter("weight")
 
 
 class Ruling(Struct, frozen=True, gc=False):
@@ -24,15 +25,9 @@ class Ruling(Struct, frozen=True, gc=False):
     # None suppresses the alert, UNFAMILIAR lists it, and anything higher calls for a person.
     priority: Priority | None
     score: float
-
-    @property
-    def standing(self) -> tuple[Finding, ...]:
-        return tuple(finding for finding in self.findings if finding.weight)
-
-    @property
-    def calling(self) -> list[Finding]:
-        """The findings of which a person must have been told."""
-        return [finding for finding in self.findings if finding.weight >= Strength.SERIOUS]
+    # Those that no excuse drops; and of these, the ones of which a person must have been told.
+    standing: tuple[Finding, ...] = ()
+    calling: tuple[Finding, ...] = ()
 
 
 def decide(found: Sequence[Finding], evidence: Evidence, judgement: Judgement, record: Record) -> Ruling:
@@ -40,12 +35,15 @@ def decide(found: Sequence[Finding], evidence: Evidence, judgement: Judgement, r
         replace(finding, excuse=excuse) if (excuse := excuse_for(finding, evidence, judgement, record)) else finding
         for finding in found
     ]
-    findings.sort(key=attrgetter("weight"), reverse=True)
+    if len(findings) > 1:
+        findings.sort(key=_weight, reverse=True)
     first, score = findings[0], 1.0 if judgement.score is None else judgement.score
-    if not first.weight:
+    if not (weight := first.weight):
         return Ruling(tuple(findings), _excused_as(first, evidence), None, score)
     reason = f"{first.name}:{first.subject}" if first.name in _WITH_SUBJECT else first.name
-    return Ruling(tuple(findings), reason, priority_of(first.weight, evidence.enriched.core), score)
+    standing = tuple(filter(_weight, findings))
+    calling = tuple([finding for finding in standing if finding.weight >= _SERIOUS]) if weight >= _SERIOUS else ()
+    return Ruling(tuple(findings), reason, priority_of(weight, evidence.enriched.core), score, standing, calling)
 
 
 def priority_of(weight: int, core: bool) -> Priority:

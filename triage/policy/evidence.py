@@ -27,7 +27,7 @@ from triage.policy.feedback import Answer, Feedback
 from triage.reasons import Reason
 from wazuh_integration.addresses import is_inside
 from wazuh_integration.alert import Alert
-from wazuh_integration.event import Family
+from wazuh_integration.event import Event, Family
 
 _FILE_CHANGES_S = 300
 _IDS = Family.IDS
@@ -84,21 +84,21 @@ def concerned(alert: Alert) -> str:
 
 
 class _Known(Struct, frozen=True, gc=False):
-    """What rules, lists and the text model say of an alert. The fields are those of `Evidence`."""
+    """What rules, lists and the text model say of an alert."""
 
     enriched: EnrichedAlert
     matches: tuple[Match, ...]
     rules: tuple[SiteRule, ...]
     lapsed_rule: SiteRule | None
     text_score: float
+    features: bytes
 
 
 def _sighting(profile: Profile, known: _Known) -> Sighting:
     alert = known.enriched.alert
-    features = known_of_attacks(alert.event, known.matches, known.text_score)
     # What a rule hides must not become routine behind it, or it would stay hidden outside the rule.
     learn = not (known.rules or alert.facts.posture)
-    return Sighting(profile, stream_of(alert), alert.subject, alert.time, features, known.enriched.core, learn)
+    return Sighting(profile, stream_of(alert), alert.subject, alert.time, known.features, known.enriched.core, learn)
 
 
 class Gatherer:
@@ -114,6 +114,8 @@ class Gatherer:
         self._knowledge, self._rulebook, self._feedback = knowledge, rulebook, feedback
         self._window, self._noise_list = scorer.window, scorer.bundle.manifest.grounds
         self._text_model = scorer.bundle.text_model or shipped_text_model()
+        # By event and matches, the text's score and the features of `KNOWLEDGE`.
+        self._read: dict[tuple[Event, tuple[Match, ...]], tuple[float, bytes]] = {}
 
     def gather(self, alerts: Sequence[Alert], own_events: Iterable[bool]) -> list[Evidence]:
         """One step at a time for all the alerts, as each step's code and tables then stay in the CPU's caches."""
@@ -127,7 +129,10 @@ class Gatherer:
     def _look_up(self, alert: Alert, matches: tuple[Match, ...]) -> _Known:
         enriched = self._knowledge.enrich(alert)
         rules, lapsed = self._rulebook.consult(enriched)
-        return _Known(enriched, matches, rules, lapsed, self._text_model.score(text_of(alert)))
+        if not (read := self._read.get(key := (alert.event, matches))):
+            text_score = self._text_model.score(text_of(alert))
+            read = self._read[key] = text_score, known_of_attacks(alert.event, matches, text_score)
+        return _Known(enriched, matches, rules, lapsed, *read)
 
     def _evidence(self, known: _Known, sighting: Sighting, seen: Observation, own_event: bool) -> Evidence:
         enriched, matches, profile, feedback = known.enriched, known.matches, sighting.profile, self._feedback

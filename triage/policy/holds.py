@@ -84,11 +84,11 @@ class Holds:
         values = self._patterns.read[details.pattern].values
         if not values:
             return []
-        fields = [field for _, field in (*details.fields, *details.arguments, *details.parameters)]
-        fields += [details.place_field] if details.place_field else []
-        found = [cause for field in fields for cause in values.get(field.path[-1][1], ())]
-        for role, field in details.fields:
+        found: list[Cause] = []
+        for key in filter(values.__contains__, details.values):
+            found += values[key]
+        for role, field in details.fields if match.novelty else ():
             if role in _VARIED and match.readings[role].novelty == Novelty.CHURN:
                 coarser = values.get(field.path[-2][1], ())
                 found += coarser if len({habit for habit, _ in coarser}) == _MOST_CAUSES else ()
-        return [cause for cause in found if cause not in cleared]
+        return found and [cause for cause in found if cause not in cleared]

@@ -87,7 +87,8 @@ def redact_command(command: str, program: str = "", context: Context = NO_CONTEX
 
 
 def masked_command(command: str, program: str = "", context: Context = NO_CONTEXT) -> MaskedCommand:
-    command = command[:_LONGEST].strip()
+    if not (command := command[:_LONGEST].strip()):
+        return MaskedCommand()
     masked, questions = _masked_anywhere(command, program)
     # A domain is shown only if it is named after nobody in this alert.
     is_particular = masked.domains or questions.has_an_answer_in(context.known)

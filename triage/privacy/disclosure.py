@@ -6,7 +6,9 @@ events written back to Wazuh are all drawn from `RedactedAlert`.
 
 import re
 from collections.abc import Sequence, Set
+from functools import cache
 from itertools import chain
+from operator import itemgetter
 
 from msgspec import Struct, structs
 
@@ -138,6 +140,12 @@ def disclose(
     return structs.replace(shown, description=_cut(description), kind=kind, device=device)
 
 
+@cache
+def level_alone(level: int) -> RedactedAlert:
+    """Stands in for an alert that has not been masked."""
+    return RedactedAlert("", 0, "", "", level, "", (), (), "", "", "", "", "", ())
+
+
 def shown_signature(alert: Alert) -> str:
     """The rule's signature without withheld values. It is made from the description, so it may hold the same."""
     # Once the raw alert has expired, any word of the signature could have been pasted in.
@@ -150,7 +158,8 @@ def shown_signature(alert: Alert) -> str:
 def _logged_values(alert: Alert, listed: Sequence[str]) -> _Values:
     fields = alert.fields
     sections = [leaves(fields[section], section) for section in _FROM_THE_LOG if section in fields]
-    return [pair for pair in chain.from_iterable(sections) if pair[1] and pair[0] not in listed]
+    values = filter(itemgetter(1), chain.from_iterable(sections))
+    return [pair for pair in values if pair[0] not in listed] if listed else list(values)
 
 
 def _roles(alert: Alert, context: Context, chosen: _Values) -> tuple[RedactedAlert, _Values]:

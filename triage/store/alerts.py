@@ -8,7 +8,7 @@ import msgspec
 from msgspec import structs
 
 from foundation.history import History, Loader
-from model.features import WIDTH
+from model.features import SECOND_FEATURES, WIDTH
 from model.meaning import MEANING, meaning
 from rules.coarse_habits import coarse_habit
 from triage.privacy.disclosure import RedactedAlert, disclose
@@ -26,7 +26,7 @@ COLUMNS = (
     "seq, ms, id, rule, host, source, destination, account, facts, circumstances, features, days, forwarded, reason, "
     "score, incident, pattern, habit, outcome, findings"
 )
-_STATIC = len(MEANING)
+_STATIC, _SECOND = len(MEANING), len(SECOND_FEATURES)
 _REJECTED_KEPT, _REJECTED_BYTES = 10_000, 4096
 _encode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.encode)
 decode_facts = lru_cache(maxsize=4096)(msgspec.msgpack.Decoder(Facts).decode)
@@ -38,11 +38,14 @@ _default_parser = cache(Parser)
 
 
 def short_features(features: bytes) -> bytes:
-    """Without those that follow from the rule, and without trailing zeros. The last byte marks a core alert.
+    """Without those that follow from the rule, and without trailing zeros. The last bit marks a core alert.
 
-    Rows of the first release end after the features of `RHYTHM`, and so are read in the same way.
+    The features that came after `SECOND_FEATURES` are seldom all zero, so they go first, and the rest of the last
+    byte says how many they are. Rows of the first release end after the features of `RHYTHM`,
+    and are read like those of the second.
     """
-    return features[_STATIC:-1].rstrip(b"\0") + features[-1:]
+    earlier = features[_STATIC:_SECOND].rstrip(b"\0")
+    return b"%b%b%c" % (features[_SECOND:-1], earlier, features[-1] | (WIDTH - _SECOND) << 1)
 
 
 def findings_of(stored: bytes | None, reason: str, outcome: int) -> tuple[Finding, ...]:
@@ -50,7 +53,9 @@ def findings_of(stored: bytes | None, reason: str, outcome: int) -> tuple[Findin
 
 
 def _whole_features(rule: Rule, short: bytes) -> bytes:
-    return (meaning(rule)[1] + short[:-1]).ljust(WIDTH, b"\0") + short[-1:]
+    cut = short[-1] >> 1
+    features = (meaning(rule)[1] + short[cut:-1]).ljust(_SECOND, b"\0") + short[:cut]
+    return features.ljust(WIDTH, b"\0") + bytes([short[-1] & 1])
 
 
 class Alerts:
@@ -95,10 +100,12 @@ class Alerts:
                 id_of(a.host.key, (a.node, a.host)),
                 id_of("", d.circumstances),
             )
+            # The driver binds `bytearray` and `int` as they are, but seeks an adapter for `bytes`, `bool` and enums.
             rows.append((
                 d.seq, ms, identity, second, a.id, rule, host, a.source, a.destination, a.account,
-                _encode_facts(a.facts), circumstances, short_features(d.features), d.days, d.forwarded, d.reason,
-                round(d.score * 1e6), d.incident, d.pattern, d.habit, d.outcome, _encode_findings(d.findings),
+                bytearray(_encode_facts(a.facts)), circumstances, bytearray(short_features(d.features)), d.days,
+                int(d.forwarded), d.reason, round(d.score * 1e6), d.incident, d.pattern, d.habit, int(d.outcome),
+                bytearray(_encode_findings(d.findings)),
             ))  # fmt: skip
         self._db.write_many(f"INSERT INTO alerts VALUES ({', '.join('?' * 22)})", rows)
 

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
+from typing import TypeVar
 
 from msgspec import Struct
 
@@ -27,6 +29,7 @@ _GUESTS = ("#ext#", "urn:spo:", "anonymous@")
 # Looking up a member of an enum is slow.
 _NO_KIND, _FILE, _REGISTRY = ObjectKind.NONE, ObjectKind.FILE, ObjectKind.REGISTRY
 _FIREWALL, _CLOUD, _USUAL = Family.FIREWALL, Family.CLOUD, Standing.USUAL
+_Record = TypeVar("_Record", Event, Facts)
 
 
 class Reading(Struct, frozen=True):
@@ -109,8 +112,21 @@ def follow(
     )
     facts = _facts(plan, values, found, steps, event, "" if "signature" in found else finding or operation, is_inside)
     return Reading(
-        sign, event, facts, get("actor", ""), origin, get("destination", ""), get("host", ""), get("tenant", "")
+        sign,
+        _shared(event),
+        _shared(facts),
+        get("actor", ""),
+        origin,
+        get("destination", ""),
+        get("host", ""),
+        get("tenant", ""),
     )
+
+
+@lru_cache(maxsize=4096)
+def _shared(record: _Record) -> _Record:
+    """Equal records become one object, which later look-ups then need neither hash nor compare."""
+    return record
 
 
 def _facts(
