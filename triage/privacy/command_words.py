@@ -17,6 +17,9 @@ CMDLET = re.compile(
 )
 # What these write often goes into a prompt for a password, or into a file that holds one.
 PRINTERS = ("echo", "printf", "write-output", "write-host", "set-content", "add-content", "yes")
+# People search for a password to learn where it is kept, and for a patient to learn which files name them.
+_SEARCHERS = ("grep", "egrep", "fgrep", "zgrep", "rg", "findstr", "select-string", "sls")
+_WHAT_INTRUDERS_SEEK = re.compile(r"c?pass(?:w(?:or)?ds?)?|pwd|secrets?|tokens?|cred(?:ential)?s?|lsass(?:\.exe)?")
 
 
 class Trust(Enum):
@@ -31,6 +34,8 @@ class Trust(Enum):
     SERVICES = "service_tools"
     # The same as VERBS, and its arguments are hosts.
     NETWORK = "network_tools"
+    # Only the few words that show a hunt for passwords or security products.
+    SEARCH = "search"
     NOTHING = "nothing"
 
 
@@ -40,6 +45,8 @@ SHOWS_WORDS = (Trust.LAUNCHER, Trust.WORDS, Trust.SERVICES)
 def trust_in(tool: str, is_cmdlet: bool) -> Trust:
     if tool in PRINTERS:
         return Trust.NOTHING
+    if tool in _SEARCHERS:
+        return Trust.SEARCH
     for trust in (Trust.LAUNCHER, Trust.SERVICES, Trust.NETWORK, Trust.WORDS):
         if tool in allow_list(trust.value):
             return trust
@@ -77,3 +84,7 @@ def names_a_service(text: str) -> bool:
     products = allow_list("security_products")
     is_a_product = any(word.folded in products for word in words) or text.lower().strip("*%") in products
     return is_plain(text) and (is_a_product or all(word.kind is not Kind.ALSO_NAME for word in words))
+
+
+def is_sought_by_intruders(text: str) -> bool:
+    return bool(_WHAT_INTRUDERS_SEEK.fullmatch(text)) or (text.islower() and text in allow_list("security_products"))

@@ -22,6 +22,7 @@ from triage.privacy.command_words import (
     is_known,
     is_listed,
     is_short,
+    is_sought_by_intruders,
     is_words,
     names_a_service,
     trust_in,
@@ -283,7 +284,8 @@ class _Reader:
         if self._is_first:
             return not _is_a_literal(gap, after)
         if self._opens_a_command(gap, after):
-            return text.islower() or self._trust in SHOWS_WORDS or CMDLET.fullmatch(text) is not None
+            is_a_name = text.islower() or self._trust in SHOWS_WORDS or CMDLET.fullmatch(text) is not None
+            return is_a_name and self._trust is not Trust.SEARCH
         return self._trust is Trust.LAUNCHER and "=" not in gap and not _is_piped_on(gap, after)
 
     def _opens_a_command(self, gap: str, after: str) -> bool:
@@ -354,6 +356,8 @@ class _Reader:
         is_a_variables_value = "=" in gap and (not self._was_shown or self._trust is Trust.LAUNCHER)
         if self._trust is Trust.NOTHING or _is_piped_on(gap, after) or is_a_variables_value:
             return False
+        if self._trust is Trust.SEARCH:
+            return is_sought_by_intruders(text)
         if self._trust is Trust.SERVICES:
             return is_known(text) or names_a_service(text)
         if self._trust in SHOWS_WORDS:

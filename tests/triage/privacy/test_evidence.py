@@ -154,3 +154,19 @@ def test_a_record_with_only_the_first_fields_opens():
     stored = msgspec.to_builtins(disclose(parse(line())))
     older = {name: stored[name] for name in RedactedAlert.__struct_fields__[:14]}
     assert msgspec.convert(older, RedactedAlert).host == "srv-1"
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("grep -r Server_Restore /etc", "grep -r [withheld] /etc"),
+        ("grep shutdown /etc/shadow", "grep [withheld] /etc/shadow"),
+        ("grep 'service start' /etc/shadow", "grep '[withheld]' /etc/shadow"),
+        ("findstr /s SystemStorage", "findstr /s [withheld]"),
+        ("Select-String -Pattern Backup-Monitor", "Select-String -Pattern [withheld]"),
+        ("grep -r password /etc", "grep -r password /etc"),
+        ("tasklist | findstr lsass", "tasklist | findstr lsass"),
+    ],
+)
+def test_what_is_searched_for_is_withheld_unless_it_shows_a_hunt_for_passwords(command, expected):
+    assert redact_command(command) == expected
