@@ -72,7 +72,9 @@ def _is_staff_address(alert: Alert, address: str, known: Known) -> bool:
     domain = address.rpartition("@")[2].lower()
     if known.has_domain(domain) or _OF_A_SYSTEM.fullmatch(address) or _is_domain_of_the_computer(alert, domain):
         return True
-    if domain == alert.facts.staff_domain:
+    if domain == alert.facts.staff_domain and (
+        alert.facts.standing is Standing.VOUCHED or not known.are_domains_configured
+    ):
         # A guest who signs in with a code by mail has no other tenant, and may be logged as at home in this one.
         return not is_mail_provider(domain) or alert.facts.standing is Standing.VOUCHED
     # Whoever administers the service is staff. Once the site's domains are known, they decide.

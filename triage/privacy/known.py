@@ -8,15 +8,23 @@ from collections.abc import Callable, Iterable
 from msgspec import Struct
 
 from foundation.domains import registered_domain
+from foundation.hashing import short_hash
 from foundation.history import DAY, History
 from triage.privacy.allow_lists import allow_list
 from wazuh_integration.alert import Alert, HostKind, Standing
+from wazuh_integration.event import ActionOutcome, Family
 
 _MOST_REMEMBERED = 100_000
+# An account is a regular once it has signed in on this many days. A domain needs this many regulars to be the site's.
+_DAYS_OF_A_REGULAR, _LEAST_REGULARS = 3, 5
+# Every Microsoft tenant has such a domain, which its administrators use and nobody thinks of listing.
+_TENANTS_OWN = ".onmicrosoft.com"
 
 
 class _Seen(Struct, array_like=True):
     day: int = 0
+    # Of an account, the days on which it signed in. Of a domain, its regulars.
+    count: int = 0
 
 
 def is_mail_provider(domain: str) -> bool:
@@ -39,7 +47,9 @@ class Known:
         self._learnt: set[tuple[str, str, str, float]] = set()
 
     def learn(self, alert: Alert) -> None:
-        facts = alert.facts
+        facts, event = alert.facts, alert.event
+        if event.logon and event.family is Family.CLOUD and event.outcome is ActionOutcome.SUCCESS:
+            self._learn_from_sign_in(alert)
         account = alert.account if facts.system_account and facts.standing is not Standing.DOUBTFUL else ""
         key = alert.host.key, account, facts.staff_domain, alert.time // DAY
         if key in self._learnt:
@@ -53,11 +63,38 @@ class Known:
             names.append(f"account {account}")
         if facts.staff_domain and not is_mail_provider(facts.staff_domain):
             names += [f"domain {facts.staff_domain}", "any domain"]
-        # A record that is saved once a day is not pruned as idle.
-        day = int(alert.time // DAY) + 1
-        for name in map(str.lower, names):
-            if self._names.read[name].day < day:
-                self._names[name].day = day
+        for name in names:
+            self._note(name.lower(), alert.time)
+
+    def _note(self, name: str, time: float) -> bool:
+        """Whether it is the first time that day. A record that is saved once a day is not pruned as idle."""
+        day = int(time // DAY) + 1
+        if is_first := self._names.read[name].day < day:
+            self._names[name].day = day
+        return is_first
+
+    def _learn_from_sign_in(self, alert: Alert) -> None:
+        """Some logs, such as Okta's, never say who is staff. There it is the domain of most who sign in day after day.
+
+        The users of a patient portal are spread over mail providers, so that no domain of theirs has a majority.
+        """
+        account, names = alert.account.lower(), self._names
+        domain = account.partition("@")[2]
+        if not 0 < len(domain) <= 200 or self._domains or not alert.facts.system_account or alert.facts.staff_domain:
+            return
+        if not self._note(key := f"sign-ins {short_hash(account)}", alert.time):
+            return
+        names[key].count += 1
+        for group in (everybody := "regulars", own := f"regulars {domain}"):
+            if names[key].count >= _DAYS_OF_A_REGULAR:
+                self._note(group, alert.time)
+                names[group].count += names[key].count == _DAYS_OF_A_REGULAR
+        regulars = names.read[own].count
+        has_most = regulars >= _LEAST_REGULARS and 2 * regulars > names.read[everybody].count
+        # Where other logs have named the site's domains, the regulars of this one may be a partner's staff.
+        if has_most and not is_mail_provider(domain) and (self.has_domain(domain) or not self.has_any_domain()):
+            self._note(f"domain {domain}", alert.time)
+            self._note("any domain", alert.time)
 
     def _has(self, name: str) -> bool:
         return len(name) <= 256 and self._names.read[name.lower()].day > 0
@@ -69,9 +106,15 @@ class Known:
         return self._has(f"account {name}")
 
     def has_domain(self, domain: str) -> bool:
-        """A configured domain covers those below it."""
+        """A configured domain covers those below it. A log can be wrong, so the config overrules what was learnt."""
         domain = domain.lower()
-        return any(f".{domain}".endswith(f".{own}") for own in self._domains) or self._has(f"domain {domain}")
+        if any(f".{domain}".endswith(f".{own}") for own in self._domains):
+            return True
+        return (not self._domains or domain.endswith(_TENANTS_OWN)) and self._has(f"domain {domain}")
+
+    @property
+    def are_domains_configured(self) -> bool:
+        return bool(self._domains)
 
     def has_any_domain(self) -> bool:
         return bool(self._domains) or self._has("any domain")

@@ -190,10 +190,10 @@ sources:
         outcome: success
         actor: [param1]
         origin: [param3]
-      - name: SQL Server logon
+      - name: SQL Server logon. Administrators make its logins.
         where: {data.win.system.eventID: [18452, 18453, 18454, 18456]}
         logon: yes
-        accounts: private
+        accounts: staff
         patterns: {data: ['^(?P<actor>[^,]+),', '\[CLIENT: (?P<origin>[^\]]+)\]']}
       - name: SQL Server's refusal
         where: {data.win.system.eventID: [18452, 18456]}
@@ -510,6 +510,9 @@ sources:
       - name: guests have no mailbox
         where: {Workload: [Exchange], UserType: [0]}
         staff_domain: [MailboxOwnerUPN, UserId]
+      - name: nor can they run Exchange's commands
+        where: {Workload: [Exchange]}
+        patterns: {Operation: ['^(?P<administrator>(?:New|Set|Add|Remove|Enable|Disable)-\w+)$']}
       - name: the actor is at home in this tenant
         where: {ActorContextId: ["{OrganizationId}"], UserType: [0]}
         staff_domain: [UserId]
@@ -636,6 +639,11 @@ sources:
         outsider: [=yes]
       - name: the customers of a portal
         where: {loggedByService: [B2C]}
+        outsider: [=yes]
+      - name: their sign-ins, in which they count as members
+        where: {resourceDisplayName: &b2c [CPIM Service, IdentityExperienceFramework, ProxyIdentityExperienceFramework]}
+        outsider: [=yes]
+      - where: {appDisplayName: *b2c}
         outsider: [=yes]
       - where: {userType: [guest]}
         outsider: [=yes]
@@ -979,6 +987,8 @@ sources:
             accounts: staff
           - has: [ui, cfgpath, tunneltype]
             accounts: staff
+          - where: {action: [tunnel-up, tunnel-down, ssl-login-fail]}
+            accounts: staff
       - where: {action: [tunnel-up, ssl-login-fail, login, auth-logon]}
         logon: yes
 
@@ -1045,7 +1055,8 @@ sources:
   - name: Cisco ASA, FTD and PIX
     groups: [cisco-asa, cisco-ftd, pix]
     family: firewall
-    accounts: staff
+    # Its traffic logs, and its logons through the cut-through proxy, name guests too.
+    accounts: mixed
     # The stock decoder sometimes leaves the interface in the address's field, and the address in the port's.
     origin: [srcip, src_ip, src, src_port, origin]
     destination: [dstip, dst_ip, dst, dst_port]
@@ -1058,6 +1069,9 @@ sources:
         - '%(?:ASA|FTD|PIX)-\d-(?P<event_id>\d{6})'
         - '(?i)\b(?:user IP =|IP =|IP <|from|src \w+:|SrcIP:) ?(?P<origin>\d+\.\d+\.\d+\.\d+)'
         - '(?i)\b(?:user(?:name)? (?:= |<|'')|for user "|Uname: )(?P<actor>[^\s,>"'']+)'
+        # The classes of messages about commands, the device's own accounts, its administrators and the VPN.
+        - &cisco_staff '(?P<insider>\b\d-(?:111|113|502|605|611|713|716|722|734)\d{3})\b'
+      id: [*cisco_staff]
 
   - name: SonicWall
     groups: [sonicwall]
@@ -1095,8 +1109,12 @@ sources:
         accounts: mixed
       - groups: [fortimail]
         patterns: {full_log: ['\b(?:ui=\w+\(|src=|client_name="[^"\[]*\[)(?P<origin>[0-9a-fA-F.:]+)']}
-      - groups: [cisco_ios]
-        patterns: {full_log: ['\[user: (?P<actor>[^\]]+)\] \[Source: (?P<origin>[^\]]+)\]']}
+      - name: a switch or wireless controller also logs the guests whom it lets in
+        groups: [cisco_ios]
+        accounts: mixed
+        patterns:
+          full_log: ['\[user: (?P<actor>[^\]]+)\] \[Source: (?P<origin>[^\]]+)\]',
+                     '(?P<insider>%(?:SEC_LOGIN|SYS|PARSER|SSH)-\d-)']
 
   - name: every firewall
     groups: [firewall, firewall_drop, fortigate, paloalto, panos, pfsense, opnsense, sonicwall, cisco-asa, cisco-ftd, pix,

@@ -225,7 +225,8 @@ def _standing(found: dict[str, str], step: Step, plan: Plan, values: Values) -> 
         return Standing.VOUCHED
     # Windows accounts are read without their realm, which may be an outsider's mail domain.
     lost_its_domain = "@" not in found["actor"] and not step.make and "@" in values[step.positions[0]]
-    return Standing.DOUBTFUL if plan.accounts == "mixed" or lost_its_domain else _USUAL
+    is_mixed = plan.accounts == "mixed" and "insider" not in found
+    return Standing.DOUBTFUL if is_mixed or lost_its_domain else _USUAL
 
 
 def _is_in_a_directory(actor: str, step: Step, plan: Plan, event: Event) -> bool:

@@ -59,6 +59,7 @@ class Roles(Struct, frozen=True, kw_only=True):
     staff_domain: Fields = ()
     # These three only say that something is so, by holding any value.
     administrator: Fields = ()
+    insider: Fields = ()
     outsider: Fields = ()
     housekeeping: Fields = ()
     object: dict[str, Fields] = field(default_factory=dict)

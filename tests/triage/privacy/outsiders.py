@@ -105,6 +105,9 @@ def with_an_outsider(address):
         "Sophos": _log("sophos-fw", log_component="Firewall Authentication", user_name=name, status="Successful"),
         "SonicWall": _log("sonicwall", usr=name),
         "Cisco": _log("cisco-asa", username=address),
+        "Cisco's proxy": _log("cisco-asa authentication_success", id="6-109005", username=name),
+        "Cisco's Wi-Fi": _log("cisco_ios", dstuser=name),
+        "Entra B2C": _entra(userPrincipalName=address, userType="member", resourceDisplayName="CPIM Service"),
         "Juniper": _log("junos", username=address),
         "OpenVPN": _log("openvpn", dstuser=address),
         "RADIUS": _log("freeradius authentication_success", dstuser=name),
@@ -143,6 +146,14 @@ WITH_STAFF = {
     "Okta administrator": _okta("user.account.privilege.grant", STAFF),
     "Duo": _log("duo", user={"name": "mhuber"}, factor="push", result="success"),
     "FortiGate VPN": _fortigate("vpn", "mhuber"),
+    "FortiGate VPN without a header": _log("fortigate authentication_success", action="tunnel-up", dstuser="mhuber"),
+    "Cisco's VPN": _log("cisco-asa authentication_success", id="6-113004", username="mhuber"),
+    "Cisco's console": _log("cisco_ios authentication_success")
+    | {"full_log": "%SEC_LOGIN-5-LOGIN_SUCCESS: Login Success [user: mhuber] [Source: 10.0.0.9]"},
+    "Exchange's command": _microsoft(UserId=STAFF, Workload="Exchange", Operation="New-InboxRule"),
+    "SQL Server": _log(
+        "windows authentication_success", win={"system": {"eventID": "18454"}, "eventdata": {"data": "mhuber, "}}
+    ),
     "sshd": _log("sshd authentication_success", dstuser="mhuber"),
     "Windows logon": _windows(4624, targetUserName="mhuber"),
     "Windows logon by address": _windows(4624, targetUserName=STAFF),

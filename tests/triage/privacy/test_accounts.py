@@ -5,7 +5,7 @@ import random
 import msgspec
 import pytest
 
-from foundation.history import History
+from foundation.history import DAY, History
 from tests.support import T0, WEB
 from tests.triage.privacy.outsiders import STAFF, WITH_STAFF, with_an_outsider
 from tests.wazuh_integration.raw_alerts import line, windows
@@ -104,3 +104,39 @@ def test_a_name_typed_with_explicit_credentials_is_shown_only_if_it_is_an_accoun
 )
 def test_the_person_is_named_in_place_of_the_machine(event_id, details, shown):
     assert disclose(parse(windows(event_id, **details))).account == shown
+
+
+def sign_ins(domains, days):
+    """Each day, one account for each of `domains` signs in to Okta, whose log does not say who is staff."""
+    bodies = [with_an_outsider(f"user{number}@{domain}")["Okta customer"] for number, domain in enumerate(domains)]
+    return [
+        parse(raised(body, WEB, T0 + day * DAY + hour)) for day in range(days) for body in bodies for hour in (0, 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("domains", "days", "learnt"),
+    [
+        (["hospital.example"] * 5 + ["firm.example"], 3, {"hospital.example"}),
+        (["hospital.example"] * 9 + ["firm.example"] * 6, 5, {"hospital.example"}),
+        (["hospital.example"] * 50, 2, set()),
+        (["hospital.example"] * 4, 30, set()),
+        (["gmail.com", "gmail.com", "firm.example"] * 9, 5, set()),
+    ],
+)
+def test_the_domain_of_most_who_sign_in_day_after_day_is_the_sites(domains, days, learnt):
+    known = after_seeing(*sign_ins(domains, days))
+    assert set(filter(known.has_domain, domains)) == learnt
+
+
+def test_regulars_teach_no_domain_once_another_log_has_named_the_sites():
+    known = after_seeing(alert_of(WITH_STAFF["Entra member"]), *sign_ins(["firm.example"] * 9, 5))
+    assert not known.has_domain("firm.example")
+
+
+def test_configured_domains_overrule_a_log_that_calls_a_patient_a_member():
+    body = WITH_STAFF["Entra member"]
+    patient = alert_of(body | {"data": body["data"] | {"userPrincipalName": "zorvek@post.example"}})
+    known = after_seeing(patient, domains=["hospital.example"])
+    assert disclose(patient, known=known).account == ""
+    assert disclose(alert_of(with_an_outsider("jubwix@post.example")["Okta customer"]), known=known).account == ""
