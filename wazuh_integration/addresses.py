@@ -6,6 +6,9 @@ from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from socket import AF_INET, AF_INET6, inet_ntop, inet_pton
 
+from foundation.commands import decoded
+
+_IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?!\d)")
 _WITH_PORT = re.compile(r"\[(.+)\](?::\d+)?|([\d.]+):\d+")
 _INSIDE = re.compile(
     r"10\.|169\.254\.|fe80:|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|100\.(6[4-9]|[7-9]\d|1[01]\d|12[0-7])\.|f[cd]\w\w:"
@@ -39,13 +42,22 @@ def is_inside(ip: str) -> bool:
 
 def inside_test(networks: Iterable[str]) -> Callable[[str], bool]:
     """`is_inside` for a site that also uses these networks."""
-    own = [ip_network(network, strict=False) for network in networks]
+    if not (own := [ip_network(network, strict=False) for network in networks]):
+        return is_inside
 
     @lru_cache(maxsize=8192)
     def test(ip: str) -> bool:
-        return is_inside(ip) or bool(ip and own and any(ip_address(ip) in network for network in own))
+        return is_inside(ip) or bool(ip and any(ip_address(ip) in network for network in own))
 
     return test
+
+
+def own_public_addresses(command: str, site_test: Callable[[str], bool]) -> tuple[str, ...]:
+    """The IPv4 addresses in a command that only the site's further networks make its own."""
+    if site_test is is_inside:
+        return ()
+    named = dict.fromkeys(map(address, _IPV4.findall(decoded(command))))
+    return tuple(ip for ip in named if site_test(ip) and not is_inside(ip))
 
 
 def is_nowhere(ip: str) -> bool:

@@ -88,3 +88,5 @@ class Event(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
     person: str = ""
     # The vendor's own service did this, as Exchange Online does every day. Its other fields say nothing of the site.
     housekeeping: bool = False
+    # The public addresses in the command that lie in the site's own networks.
+    own_addresses: tuple[str, ...] = ()

@@ -1,7 +1,6 @@
 """Finds the places outside the site that a command names."""
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
 from foundation.domains import is_top_level_domain, registered_domain
@@ -24,19 +23,18 @@ _FILE_ENDINGS, _PRIVATE_ENDINGS = (".sh", ".py", ".pl", ".zip", ".md", ".so"), (
 _NAMESPACES = ("schemas.", "www.w3.org")
 
 
-def outside_destinations(alert: Alert, is_own_address: Callable[[str], bool] = is_inside) -> tuple[str, ...]:
+def outside_destinations(alert: Alert) -> tuple[str, ...]:
     """The public addresses and foreign host names in the alert's command, after decoding.
 
-    The site's own are those that share a domain with the host or the account, or a /16 network with the host.
+    The site's own are in its `inside` networks, or share a domain with the host or the account, or a /16 network
+    with the host.
     """
     named = _named(alert.event.command) if alert.event.command else ()
     if not named:
         return ()
     host = alert.host
     own = {_owner(name.lower().rpartition("@")[2]) for name in (host.name, host.address, alert.account, *host.aliases)}
-    return tuple(
-        place for place in named if _owner(place) not in own and not (place[-1].isdigit() and is_own_address(place))
-    )
+    return tuple(place for place in named if _owner(place) not in own and place not in alert.event.own_addresses)
 
 
 @lru_cache(maxsize=2048)

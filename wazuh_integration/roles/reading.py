@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from msgspec import Struct
 
+from wazuh_integration.addresses import own_public_addresses
 from wazuh_integration.alert import Facts, Standing
 from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind
 from wazuh_integration.fields import LONGEST_NAME, Json
@@ -109,6 +110,7 @@ def follow(
         parameters=get("parameter", ""),
         person=_person(found) if "person" in found else "",
         housekeeping="housekeeping" in found,
+        own_addresses=own_public_addresses(found["command"], is_inside) if "command" in found else (),
     )
     facts = _facts(plan, values, found, steps, event, "" if "signature" in found else finding or operation, is_inside)
     return Reading(
