@@ -17,7 +17,7 @@ detection:
 title: Vendor's own mild warning
 id: vendor-own-mild-warning
 level: medium
-says: set off a mild warning of the vendor
+says: set off a mild security warning
 logsource: {product: wazuh-triage}
 detection:
   selection:

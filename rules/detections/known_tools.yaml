@@ -406,8 +406,13 @@ detection:
   family:
     Family: antivirus
   action:
-    Action|re:
+    Action|re: &named_by_the_antivirus
       - '\b(\w*mimikatz\w*|rubeus|lazagne|\w*pwdump\w*|dumplsass\w*|lsassdump\w*|(sharp|blood)hound)\b'
       - '\b(meterpreter|cobalt ?strike|cobeacon|bruteratel|powersploit|impacket|kekeo)\b'
       - '(^ransom:\w+|^backdoor:(php|asp|jsp|java))\b'
-  condition: family and action
+  # An endpoint product's alerts also come through its cloud, which may rate a blocked tool as mild.
+  warning:
+    Warning|re: *named_by_the_antivirus
+  condition:
+    - family and action
+    - warning

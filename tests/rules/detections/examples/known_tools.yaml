@@ -107,7 +107,11 @@ attack-tool-named-by-the-antivirus:
   matches:
     - family: antivirus
       action: HackTool:Win64/Mimikatz.A
+    - family: cloud
+      warning: 'low: Mimikatz hacktool was detected'
   misses:
+    - family: cloud
+      warning: 'low: Adware was prevented'
     - family: antivirus
       action: PUA:Win32/Toolbar
     - family: ids
