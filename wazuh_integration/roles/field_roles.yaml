@@ -138,6 +138,9 @@ sources:
       - name: the same, for credential validation and Kerberos
         where: {status: ["0xc000006a", "0xc0000234", "0xc0000072", "0xc0000071", "0xc000015b", "0x18", "0x12", "0x17"]}
         accounts: verified
+      - name: administrators make SQL Server's logins
+        where: {data.win.system.eventID: [18452, 18453, 18454, 18456]}
+        accounts: staff
       - name: an application's own log
         where: {data.win.system.channel: [Application]}
         accounts: private
@@ -190,10 +193,9 @@ sources:
         outcome: success
         actor: [param1]
         origin: [param3]
-      - name: SQL Server logon. Administrators make its logins.
+      - name: SQL Server logon
         where: {data.win.system.eventID: [18452, 18453, 18454, 18456]}
         logon: yes
-        accounts: staff
         patterns: {data: ['^(?P<actor>[^,]+),', '\[CLIENT: (?P<origin>[^\]]+)\]']}
       - name: SQL Server's refusal
         where: {data.win.system.eventID: [18452, 18456]}

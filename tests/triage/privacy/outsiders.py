@@ -152,7 +152,8 @@ WITH_STAFF = {
     | {"full_log": "%SEC_LOGIN-5-LOGIN_SUCCESS: Login Success [user: mhuber] [Source: 10.0.0.9]"},
     "Exchange's command": _microsoft(UserId=STAFF, Workload="Exchange", Operation="New-InboxRule"),
     "SQL Server": _log(
-        "windows authentication_success", win={"system": {"eventID": "18454"}, "eventdata": {"data": "mhuber, "}}
+        "windows authentication_success",
+        win={"system": {"eventID": "18454", "channel": "Application"}, "eventdata": {"data": "mhuber, "}},
     ),
     "sshd": _log("sshd authentication_success", dstuser="mhuber"),
     "Windows logon": _windows(4624, targetUserName="mhuber"),
