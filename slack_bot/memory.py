@@ -25,6 +25,11 @@ _SHARED = {
     Role.ORIGIN: "origin",
     Role.TARGET: "destination",
 }
+_ENDINGS = {
+    "threat": "confirmed as a threat",
+    "false_alarm": "closed as a false alarm",
+    "expected": "closed as expected activity",
+}
 
 
 class Recalled(NamedTuple):
@@ -96,23 +101,24 @@ class Memory:
             what = " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
             gap = incident.first - shared[0].telling.first
             when = f"{duration(gap)} earlier" if gap >= 1 else "at the same time"
-            line = f"Same {what}: {self._ending(number)}, {when} (incident {number})"
+            line = f"Incident {number}, {when}, had the same {what}. {self._ending(number)}"
             if (count := shared[0].incidents) > 1:
-                line += f". {'At least ' if count >= MOST_EARLIER else ''}{count} earlier incidents in all"
+                line += f". There were {'at least ' if count >= MOST_EARLIER else ''}{count} such incidents"
             yield number, line
 
     def _named(self, incident: Incident, key: Key) -> str:
         if key.role is Role.HOST:
-            return "host" if incident.host_count == 1 else f"host {incident.hosts.get(key.value, '')}".strip()
-        return f"{_SHARED[key.role]} {key.value}" if key.role in (Role.ACCOUNT, Role.ORIGIN) else _SHARED[key.role]
+            name = incident.hosts.get(key.value, "") if incident.host_count > 1 else ""
+        else:
+            name = key.value if key.role in (Role.ACCOUNT, Role.ORIGIN) else ""
+        return _SHARED[key.role] + (f" ({name})" if name else "")
 
     def _ending(self, number: int) -> str:
         rounds = active_verdicts(self._store.actions.about(number))
         if not rounds:
-            return "no verdict"
+            return "It has no verdict"
         verdict = overall(rounds)
-        name = "Confirmed threat" if verdict.kind == "threat" else VERDICT_NAMES[verdict.kind]
-        return f"{name}, by {person(verdict.name)}"
+        return f"It was {_ENDINGS[verdict.kind]} by {person(verdict.name)}"
 
     def _story(self, incident: Incident, told: list[Chapter], now: float) -> Iterator[str]:
         lines = {(incident.first, incident.id): f"this incident, on {where(incident)}"}

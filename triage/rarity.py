@@ -14,7 +14,7 @@ _SUBJECTS = {
     Role.MEMBER: "This member of the group",
     Role.DESTINATION: "This destination",
     Role.ORIGIN: "This source",
-    Role.ACTOR: "This account doing it",
+    Role.ACTOR: "Such activity by this account",
     Role.PARENT: "This parent of the program",
     Role.OTHER: "A detail of this alert",
     Role.LOOK: "This form of it",

@@ -75,7 +75,7 @@ def test_the_thread_names_every_different_step_of_a_long_incident(bench):
     for call in calls:
         with_step(incident, finding("high_score"), family="cloud", action=call)
     bench.store.incidents.save([incident], T0)
-    assert all(f"created thing {call[-2:]}" in as_sent(bench.card(1)) for call in calls)
+    assert all(f"created a thing {call[-2:]}" in as_sent(bench.card(1)) for call in calls)
 
 
 def test_a_card_says_where_else_the_same_was_done_and_whose_rule_it_rests_on(bench):
@@ -166,3 +166,20 @@ def test_a_wazuh_5_finding_is_looked_up_in_its_own_index(bench):
     )
     bench.feed([finding])
     assert "index:'wazuh-findings-v5*'" in link(bench) and """query:'_id:("kQ3x_1")'""" in link(bench)
+
+
+def test_a_logon_on_another_host_is_the_same_only_from_the_same_source(bench):
+    logons = [
+        with_step(
+            made_incident(number, first=T0 + number * 60, activity="logon", source=source),
+            finding("high_score"),
+            logon=True,
+            outcome="success",
+        )
+        for number, source in ((1, "10.0.0.1"), (2, "10.0.0.2"), (3, "10.0.0.1"))
+    ]
+    for incident in logons:
+        del incident.steps[0]
+    bench.store.incidents.save(logons, T0)
+    assert not [line for line in bench.card(2).reasons if line.startswith("The same")]
+    assert "The same on host-1 2 minutes earlier (incident 1)" in bench.card(3).reasons

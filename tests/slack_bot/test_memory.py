@@ -78,11 +78,13 @@ def test_a_card_remembers_verdicts_and_puts_a_threat_before_any_number_of_later_
     act(store, 49, "false_alarm")
     act(store, 50, "false_alarm")
     assert recalled(store, 51)[0] == (
-        "Same host: Confirmed threat, by ben, 40 days earlier (incident 1). At least 31 earlier incidents in all",
-        "Same behaviour and account anna: False alarm, by anna, 3 days earlier (incident 50)",
+        "Incident 1, 40 days earlier, had the same host. It was confirmed as a threat by ben. "
+        "There were at least 31 such incidents",
+        "Incident 50, 3 days earlier, had the same behaviour and account (anna). "
+        "It was closed as a false alarm by anna",
     )
     act(store, 1, "undo", "UBEN")
-    assert "Same host: False alarm, by anna, 38 days earlier (incident 49)" in recalled(store, 51)[0][1]
+    assert "Incident 49, 38 days earlier, had the same host. It was closed as a false" in recalled(store, 51)[0][1]
 
 
 def test_cards_link_to_each_other_and_the_earlier_one_is_drawn_again(tmp_path, slack):
@@ -98,6 +100,6 @@ def test_cards_link_to_each_other_and_the_earlier_one_is_drawn_again(tmp_path, s
         )
     desk.press("Threat", 1)
     desk.wait(10)
-    assert "Same host: Confirmed threat, by analyst, 60 minutes earlier" in text_of(desk.shown(2))
+    assert "60 minutes earlier, had the same host. It was confirmed as a threat by analyst" in text_of(desk.shown(2))
     updates = len(slack.updates)
     assert not desk.wait(10) and len(slack.updates) == updates

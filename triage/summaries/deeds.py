@@ -98,13 +98,17 @@ _VERBS = {
         ("remove", "remove", "removed"),
         ("reset", "reset", "reset"),
         ("revoke", "revoke", "revoked"),
-        ("run", "run", "ran"),
+        ("run", "start", "started"),
         ("start", "start", "started"),
         ("stop", "stop", "stopped"),
         ("terminate", "terminate", "terminated"),
     )
     for first in firsts.split()
 }
+_MAKES_A_CREDENTIAL = re.compile(
+    r"(?i)(create|add|new|import|upload).*((access|account|api|public|ssh)\W?key|key\W?pair|credential|login\W?profile)"
+)
+_FAILED = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _WORDS = re.compile(r"[A-Z0-9]{2,}(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
@@ -176,10 +180,19 @@ def _from_roles(shown: RedactedAlert) -> Deed | None:
 
 
 def _from_description(shown: RedactedAlert) -> Deed:
-    what = shortened(shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
+    what = shortened(detectors_words(shown) or shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
     who = f"as {shown.account}" if _is_person(shown.account) and shown.account not in what else ""
     origin = "" if shown.source in what else _origin(shown)
     return Deed("", what, _at(shown), f"{who} {origin}".strip(), vague=not is_description_telling(shown))
+
+
+def detectors_words(shown: RedactedAlert) -> str:
+    """What a detector called it, where one description, such as "IDS event.", stands for all that it reports."""
+    details = dict(shown.details)
+    is_rootcheck = shown.family == Family.INTEGRITY and not is_file_change(shown)
+    words = details.get("IPS signature") or (details.get("operation", "") if is_rootcheck else "")
+    is_a_phrase = len(words.replace(MASK, "").split()) > 2
+    return words.rstrip(". *") if is_a_phrase and words[:20] not in shown.description else ""
 
 
 def _detection(shown: RedactedAlert) -> Deed | None:
@@ -199,23 +212,25 @@ def _logon(shown: RedactedAlert) -> Deed | None:
 
 
 def _operation(shown: RedactedAlert) -> Deed | None:
-    """Without an account, it is one of the cloud's own findings rather than a call that somebody made."""
+    """What names neither an account nor a known verb is one of the cloud's own findings, and not somebody's call."""
     name = shortened(shown.action.rstrip("."), _LONGEST_DESCRIPTION)
     if shown.warning.endswith(shown.action) and shown.warning:
         return Deed(_account(shown), "set off a vendor's warning", "in", _origin(shown))
-    if not (name and shown.account):
-        return None
-    failed = shown.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+    failed = shown.outcome in _FAILED
     first, *rest = _WORDS.findall(name) or [""]
     present, past = _VERBS.get(first.lower(), ("", ""))
     if past and rest and "." not in name:
-        name = " ".join(word if word.isupper() else word.lower() for word in rest)
-    else:
+        words = [word if word.isupper() else word.lower() for word in rest]
+        is_privileged = words[-1] == "policy" and "privileged" in shown.change.split("; ")
+        name = _with_article(" ".join(["privileged"] * is_privileged + words))
+    elif name and shown.account:
         present, past = "call", "called"
+    else:
+        return None
     what = f"failed to {present} {name}" if failed else f"{past} {name}"
     # Where an AWS call names no resource, its object is the service.
     target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
-    return Deed(shown.account, f"{what} for {target}" if target else what, "in", _origin(shown))
+    return Deed(_account(shown), f"{what} for {target}" if target else what, "in", _origin(shown))
 
 
 def _windows_event(shown: RedactedAlert) -> Deed | None:
@@ -298,4 +313,16 @@ def _short_name(shown: RedactedAlert) -> str:
 def _named(noun: str, shown: RedactedAlert) -> str:
     if name := _short_name(shown):
         return name if noun == "library" else f"the {noun} {name}"
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+    return _with_article(noun)
+
+
+def _with_article(noun: str) -> str:
+    """A plural has none."""
+    if re.fullmatch(r"\S*[^su]s", noun.partition(" to ")[0].split()[-1]):
+        return noun
+    return f"{'an' if re.match(r'(?!us)[aeiou]|[AEFHILMNORSX][A-Z0-9]', noun) else 'a'} {noun}"
+
+
+def leaves_a_way_in(shown: RedactedAlert) -> bool:
+    """Whether a cloud's call made a credential. An intruder keeps that when the stolen one is reset."""
+    return shown.outcome not in _FAILED and bool(_MAKES_A_CREDENTIAL.search(shown.action))

@@ -16,7 +16,7 @@ _IN_SYSTEM_FOLDER = re.compile(
 # Withheld words with nothing but punctuation between them are shown as one.
 _MASKS = re.compile(rf"{re.escape(MASK)}(?:\W{{1,8}}?{re.escape(MASK)})+")
 # From this level on, Wazuh's rules are written for something in particular.
-_TELLING_LEVEL = 6
+TELLING_LEVEL = 6
 # Up to this level, Wazuh only says that some file or key has changed.
 _FILE_CHANGE_LEVEL = 7
 FILE_CHANGES = {"added": "created", "modified": "changed", "deleted": "deleted"}
@@ -56,7 +56,7 @@ def is_description_telling(shown: RedactedAlert) -> bool:
     """False for the likes of "A process was created." and "Windows Logon Success"."""
     if is_file_change(shown):
         return shown.level > _FILE_CHANGE_LEVEL
-    return shown.level >= _TELLING_LEVEL or (bool(shown.techniques) and not shown.logon)
+    return shown.level >= TELLING_LEVEL or (bool(shown.techniques) and not shown.logon)
 
 
 def is_file_change(shown: RedactedAlert) -> bool:

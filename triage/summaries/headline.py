@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from triage.phrases import counted, one_line, shortened
 from triage.privacy.disclosure import RedactedAlert
 from triage.records import Finding, Incident, Step
-from triage.summaries.deeds import Deed, deed_of
+from triage.summaries.deeds import Deed, deed_of, leaves_a_way_in
 from triage.summaries.evidence import is_description_telling
 from triage.summaries.findings import findings_in, ranked_steps, rule_credits
 
@@ -72,8 +72,13 @@ def headline(incident: Incident) -> str:
 
 
 def different_steps(incident: Incident) -> list[Step]:
-    """One step for each thing that was done, the gravest first."""
+    """One step for each thing that was done, the gravest first.
+
+    Scores hardly differ within one attack. So after the headline's step come those that its clean-up must not miss.
+    """
+    first, *others = ranked_steps(incident)
+    others.sort(key=lambda step: (step.gravity[0], leaves_a_way_in(step.shown)), reverse=True)
     steps: dict[str, Step] = {}
-    for step in ranked_steps(incident):
+    for step in (first, *others):
         steps.setdefault(deed_in(step).what, step)
     return list(steps.values())

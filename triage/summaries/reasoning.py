@@ -10,7 +10,8 @@ from triage.store import Store
 from triage.store.incident_keys import IncidentKeys, Key, Role
 from triage.store.missed_threats import MissedThreats
 from triage.store.surroundings import hosts_until
-from triage.summaries.evidence import evidence, is_description_telling
+from triage.summaries.deeds import detectors_words
+from triage.summaries.evidence import TELLING_LEVEL, evidence, is_description_telling
 from triage.summaries.findings import findings_in, rule_credits
 from triage.summaries.headline import deed_in, host_of
 from wazuh_integration.alert import HostKind
@@ -40,8 +41,9 @@ def why_odd(store: Store, incident: Incident, step: Step, said: str) -> list[str
     described = any(finding.says or finding.rule_id for finding in findings)
     lines += list(dict.fromkeys(_finding_lines(findings, described)))[:_MOST_FINDINGS]
     description = shown.description.rstrip(". ")
-    if not described and is_description_telling(shown):
-        new = description[:40] not in said
+    # A rule of a low level only words again what the headline says in full.
+    if not described and is_description_telling(shown) and (shown.level >= TELLING_LEVEL or deed_in(step).vague):
+        new = description[:40] not in said and not detectors_words(shown)
         quoted = f": {shortened(description, _LONGEST_DESCRIPTION)}" if new else ""
         if new or any(finding.name == Reason.HIGH_LEVEL for finding in findings):
             lines.append(f"Wazuh rates it level {shown.level}{quoted}")
@@ -94,5 +96,8 @@ def _seen_elsewhere(store: Store, incident: Incident, step: Step) -> list[str]:
 
 def _likeness(step: Step) -> tuple[str, ...]:
     """That PowerShell ran elsewhere says nothing, unless it ran the same command or a rule names the same tool."""
+    if step.shown.logon:
+        # Everybody logs on. It is the same only from the same place.
+        return deed_in(step).what, step.shown.source or step.shown.account
     named = any(finding.says and finding.strength is Strength.STRONG for finding in step.findings)
     return deed_in(step).what, *(() if named else evidence(step.shown)[:1])

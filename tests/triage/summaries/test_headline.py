@@ -9,7 +9,7 @@ from triage.scenarios import alerts
 from triage.scenarios.alerts import event, raised
 from triage.summaries.evidence import evidence
 from triage.summaries.findings import next_step
-from triage.summaries.headline import headline, sentence, title
+from triage.summaries.headline import deed_in, different_steps, headline, sentence, title
 from wazuh_integration.parser import parse
 
 
@@ -55,8 +55,22 @@ SHELL = {"user": "ann", "image": "C:\\Windows\\System32\\cmd.exe", "commandLine"
         ),
         (alerts.ssh_logon("deploy", "203.0.113.9"), "deploy logged on to web-1 from 203.0.113.9"),
         (alerts.file_changed("/etc/sudoers"), "The file /etc/sudoers was changed on web-1"),
-        (aws("CreateAccessKey", requestParameters={"userName": "temp7"}), "ann created access key for temp7 in "),
-        (aws("DeleteDBSnapshot", errorCode="AccessDenied"), "ann failed to delete DB snapshot in "),
+        (aws("CreateAccessKey", requestParameters={"userName": "temp7"}), "ann created an access key for temp7 in "),
+        (aws("DeleteDBSnapshot", errorCode="AccessDenied"), "ann failed to delete a DB snapshot in "),
+        (
+            aws("AttachUserPolicy", requestParameters={"policyArn": "arn:aws:iam::aws:policy/AdministratorAccess"}),
+            "ann attached a privileged user policy in ",
+        ),
+        (aws("RunInstances"), "ann started instances in "),
+        (aws("CreateUser", userIdentity={"type": "WebIdentityUser", "userName": "zed"}), "Somebody created a user in "),
+        (
+            event(510, 7, "Host-based anomaly.", "rootcheck", title="Trojaned version of file detected."),
+            "Trojaned version of file detected on web-1",
+        ),
+        (
+            event(2, 6, "IDS event.", "ids", signature="ET MALWARE Cobalt Strike Beacon Observed"),
+            "ET MALWARE Cobalt Strike Beacon Observed on web-1",
+        ),
         (aws("LeaveOrganization"), "ann called LeaveOrganization in "),
         (event(2, 9, "Door forced open.", "doors", srcip="10.9.0.1"), "Door forced open on web-1 from 10.9.0.1"),
     ],
@@ -112,3 +126,11 @@ def test_a_step_of_an_older_release_is_phrased_from_its_reason():
     incident.steps[0].reason = "brute_force"
     assert title(incident) == "Many logons as root failed on pc-1 from 203.0.113.9"
     assert next_step(incident).startswith("Block the source")
+
+
+def test_a_new_credential_comes_right_after_the_headline_however_much_else_was_done():
+    incident = made_incident(1, "AWS", account="ann")
+    for action in ("AttachRolePolicy", "DetachRolePolicy", "CreateBucket", "CreateAccessKey", "DeleteAccessKey"):
+        with_step(incident, finding("high_score"), family="cloud", action=action)
+    deeds = [deed_in(step).what for step in different_steps(incident)]
+    assert deeds[:3] == ["attached a role policy", "created an access key", "detached a role policy"]
