@@ -132,7 +132,7 @@ def test_what_was_a_threat_never_becomes_routine_on_that_host(site):
     assert all(each.forwarded for each in site.daily(trifle(1), days=range(1, 12)))
 
 
-def test_the_stored_history_holds_no_plain_value(site):
+def test_the_stored_history_holds_no_plain_value_but_the_accounts_of_staff(site):
     bodies = [
         run("viewer Pellworth.dcm", "quennell"),
         alerts.file_changed("/srv/Pellworth/scan.pdf"),
@@ -145,5 +145,6 @@ def test_the_stored_history_holds_no_plain_value(site):
     site.store.history.merge(0)
     rows = site.store.run("SELECT kind, key, record FROM history").fetchall()
     assert {"baseline", "held", "incident link", "failed logons"} <= {kind for kind, _, _ in rows}
-    for value in ("pellworth", "quennell", "203.0.113", "10.77.77", "viewer"):
-        assert not [key for _, key, record in rows if value in f"{key} {record}".lower()]
+    values = "pellworth", "quennell", "203.0.113", "10.77.77", "viewer", "guest"
+    plain = [(kind, key) for kind, key, record in rows if any(value in f"{key} {record}".lower() for value in values)]
+    assert plain == [("known", "account quennell")], "its logon has shown it to be staff's, so cards name it too"

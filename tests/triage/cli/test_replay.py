@@ -10,7 +10,7 @@ import pytest
 from model.bundle import DEFAULT_BUNDLE, MANIFEST, load_bundle, read_bundle
 from rules.suppression import RuleText
 from tests.slack_stand_in import text_of
-from tests.support import T0, WEB, Bench, cli, novel, pc, separate_incidents, trifle, write_config
+from tests.support import T0, WEB, Bench, cli, pc, separate_incidents, serious, trifle, write_config
 from triage.learning.registry import promote, signed
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
@@ -49,17 +49,17 @@ def test_it_decides_as_the_service_would_with_its_baseline_rules_and_verdicts(be
         return [raised(alerts.event(100500, 5, "Nightly job ran", "custom"), pc(9), T0 + number * 86400)]
 
     bench.feed([line for number in range(12) for line in day(number)])
-    bench.judge(bench.one(novel(1, 13), WEB, T0 + 12 * 86400).incident, "threat")
+    bench.judge(bench.one(serious(1), WEB, T0 + 12 * 86400).incident, "threat")
     approve(bench, {"rule_id": "100002"})
-    lines = [*day(12), *(raised(novel(n), agent, T0 + 12 * 86400) for n, agent in ((2, pc(2)), (3, WEB)))]
+    lines = [*day(12), *(raised(serious(n), agent, T0 + 12 * 86400) for n, agent in ((2, pc(2)), (3, WEB)))]
     reasons = [line["reason"] for line in from_state(bench.config_file, lines)[1]]
     assert reasons == [decision.reason for decision in bench.feed(lines)]
     assert reasons[1:] == ["suppress_rule:slack-1", "confirmed_host"]
 
 
 def test_a_later_alert_joins_the_card_that_is_open_in_the_state(bench):
-    bench.one(novel(1, 13))
-    said, (line,) = from_state(bench.config_file, [raised(novel(1, 13), WEB, T0 + 60)])
+    bench.one(serious(1))
+    said, (line,) = from_state(bench.config_file, [raised(serious(1), WEB, T0 + 60)])
     assert (line["incident"], line["notified"]) == (1, False)
     assert "0 called for an analyst" in said
 
@@ -104,7 +104,7 @@ def test_no_file_of_the_state_changes_and_no_copy_is_left(tmp_path, scratch, ser
     shutil.copytree(site.folder, folder := tmp_path / "wie kopiert? 100%")
     before = files_in(folder / "state")
     assert (f"{FILE}-wal" in before) == (service == "killed")
-    assert from_state(folder / "config.yaml", [raised(novel(1), WEB, T0)])[1][0]["reason"] == "suppress_rule:slack-1"
+    assert from_state(folder / "config.yaml", [raised(serious(1), WEB, T0)])[1][0]["reason"] == "suppress_rule:slack-1"
     assert files_in(folder / "state") == before
     with private_copy(folder / "state"):
         assert not list(scratch.iterdir())

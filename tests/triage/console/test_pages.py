@@ -5,7 +5,7 @@ import pytest
 
 from foundation.history import DAY
 from tests.slack_stand_in import text_of
-from tests.support import T0, WEB, pc, trifle
+from tests.support import T0, WEB, pc, serious, trifle
 from tests.triage.console.consoles import (
     MIMIKATZ,
     PATIENT,
@@ -221,7 +221,7 @@ def test_a_response_is_sent_once_and_only_after_its_confirmation(tmp_path, slack
         api.add(WEB)
         api.add(PACS, groups=["imaging"])
         site = Responding(tmp_path, slack, api)
-        ordinary, core = site.opened(), site.opened(alerts.ssh_brute_force("203.0.113.10"), PACS)
+        ordinary, core = site.opened(), site.opened(serious(2) | {"data": {"srcip": "203.0.113.10"}}, PACS)
         analyst = Client(site)
         offers = {
             number: re.search(r'href="([^"]*/respond[^"]*)"', analyst.get(f"/incidents/{number}"))[1]
