@@ -17,7 +17,7 @@ from werkzeug.routing import IntegerConverter
 from foundation.errors import InputError
 from triage.console import evidence
 from triage.console.access import Access
-from triage.console.pages import alerts, hidden, incidents, profiles, responses, review, rules, search
+from triage.console.pages import alerts, ask, hidden, incidents, profiles, responses, review, rules, search
 from triage.console.parts import Parts
 from triage.incidents.actions import Refusal
 from triage.phrases import VERDICT_NAMES, counted, duration, minute, moment, some
@@ -84,7 +84,7 @@ def create_app(parts: Parts) -> Flask:
     # Flask runs these in reverse, so the headers are set last.
     app.after_request(_with_headers)
     Access(app, parts)
-    for module in (incidents, responses, alerts, profiles, search, review, hidden, rules):
+    for module in (incidents, responses, ask, alerts, profiles, search, review, hidden, rules):
         app.register_blueprint(module.pages)
     app.register_error_handler(Exception, _error_page)
     return app

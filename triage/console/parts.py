@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from slack_bot.client import Slack
 from slack_bot.handlers.roles import Roles
 from triage.config import Config, Secrets
 from triage.console.background import Background
@@ -23,6 +24,8 @@ class Parts:
     # Called after a request that may have queued something for Slack.
     changed: Callable[[], None] = lambda: None
     synthetic: bool = False
+    # For asking a person.
+    slack: Slack | None = None
     # A back-test takes long, and must not hold up the figures.
     figures: Background = field(default_factory=Background)
     back_tests: Background = field(default_factory=Background)

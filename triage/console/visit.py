@@ -14,6 +14,7 @@ from werkzeug.local import LocalProxy
 from triage.console.parts import Parts
 from triage.incidents.actions import Actor
 from triage.records import Decision
+from triage.responses.asking import CAN_ASK
 from triage.store.sign_ins import Visitor
 
 
@@ -46,6 +47,11 @@ class Visit:
     @property
     def user(self) -> str:
         return self.visitor.user or f"shell:{self.visitor.name}"
+
+    @property
+    def may_ask(self) -> bool:
+        """The person is told who is asking, and the answer mentions that analyst, so it needs a member of Slack."""
+        return bool(self.parts.slack and self.visitor.user and CAN_ASK.read(self.parts.store))
 
     def whole(self, numbers: Iterable[int]) -> list[Decision]:
         """Those of the alerts that are still stored, in the same order. Pages get unmasked alerts only from here."""

@@ -71,7 +71,7 @@ class Service:
             health.watch(lambda: [listener.problem])
         self._workers |= response_workers(config, secrets, store, health, slack)
         roles = Roles(config.slack, slack) if slack else None
-        console = ServiceConsole(Parts(config, store, site, secrets, roles, self._outlets.wake))
+        console = ServiceConsole(Parts(config, store, site, secrets, roles, self._outlets.wake, slack=slack))
         self._workers["console"] = console.run
         health.watch(lambda: [console.problem])
         if config.heartbeat:

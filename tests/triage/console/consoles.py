@@ -36,8 +36,9 @@ def noise(number, host=None):
 
 
 def parts_of(site):
-    roles = Roles(site.config.slack, Slack(BOT_TOKEN, site.slack.url))
-    return Parts(site.config, site.store, site.site, load_secrets(site.config), roles)
+    slack = Slack(BOT_TOKEN, site.slack.url)
+    roles = Roles(site.config.slack, slack)
+    return Parts(site.config, site.store, site.site, load_secrets(site.config), roles, slack=slack)
 
 
 def named_desk(folder, slack, /, files=None, **settings):

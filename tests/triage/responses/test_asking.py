@@ -4,6 +4,7 @@ import yaml
 from tests.desk import ON_CALL, OTHER
 from tests.slack_stand_in import ANALYST, buttons_of, menu_of, text_of, walk
 from tests.support import ROOT
+from tests.triage.console.consoles import Client
 from tests.triage.responses.responding import PACS, attack, attack_by
 from triage.config.responses import Ask
 from triage.incidents.life_cycle import status_of
@@ -136,3 +137,25 @@ def test_an_app_from_the_older_manifest_offers_no_ask_or_says_what_is_missing(de
     assert "did not take the question" in text_of(desk.shown())
     CAN_ASK.write(desk.store, 0)
     assert not any(label.startswith("Ask") for label in menu_of(desk.shown(desk.opened(attack(), PACS))))
+
+
+def test_the_console_shows_who_is_asked_and_asks_once(desk, slack):
+    desk.opened(attack_by("jdoe"))
+    analyst, page = Client(desk), "/incidents/1/ask"
+    assert "Ask jdoe…" in analyst.read("/incidents/1")
+    assert analyst.fields(page)["member"] == JDOE
+    assert analyst.fields(f"{page}?who=keeper@example.org")["member"] == "UKEEPER"
+    assert "<b>@example.org matches nobody" in analyst.read(page, who="<b>@example.org")
+    assert "has changed, so nobody was asked" in analyst.post(page, status=400, seq="99")
+    assert not slack.direct_messages(JDOE)
+    for _ in range(2):
+        assert "The question is sent" in analyst.post(page, form_id="a" * 16)
+    (message,) = slack.direct_messages(JDOE)
+    assert "Was this you?" in text_of(message)
+
+
+def test_a_sign_in_from_the_shell_cannot_ask(desk):
+    desk.opened(attack_by("jdoe"))
+    operator = Client(desk, "")
+    assert "Ask jdoe" not in operator.read("/incidents/1")
+    operator.get("/incidents/1/ask", status=400)
