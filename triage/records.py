@@ -256,6 +256,8 @@ class Incident(Struct):
     reopened: float = 0
     # It would have notified, but that was in a warm-up or in shadow mode.
     unheard: bool = False
+    # It holds the faint findings of any host that came after the day's limit of messages for those.
+    shared: bool = False
 
     @property
     def is_urgent(self) -> bool:

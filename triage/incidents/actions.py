@@ -221,6 +221,10 @@ def _scope(store: Store, incident: Incident, kind: str, last_seq: int, for_all_u
         return Scope()
     steps = [step for step in incident.steps if step.seq <= last_seq]
     habits = [(step.habit, step.subject) for step in steps]
+    if kind == "threat" and incident.shared:
+        # Its findings have nothing to do with each other, so the verdict is about the one that heads the card.
+        first = incident.primary_step
+        return Scope(keys=(first.subject,), habits=((first.habit, first.subject),), threats=(first.habit,))
     if kind == "threat" and incident.recurring:
         # A recurring card spans the estate, and does not say on which host the threat was.
         return Scope(habits=tuple(habits))

@@ -74,15 +74,25 @@ class Grouping:
         if source and (same_source := self._open(self._linked(source), now)) and not same_source.listed:
             return self._claim(same_source, evidence)
         others = self.get(wave)
-        if others and self._is_heard(others) and (crowded or self._open(others, now)):
+        if others and not others.shared and self._is_heard(others) and (crowded or self._open(others, now)):
             return self.join(others, evidence)
         # A listed incident gets a card only if it is about this host alone.
         return self._claim(own if own and own.host_count == 1 else self._new(now), evidence)
 
+    def for_overflow(self, evidence: Evidence, number: int) -> Incident:
+        """The card that the day's further faint findings share, unless their host has an open card of its own."""
+        incident = self._card(evidence) or self.get(number)
+        if incident is None or not self._is_heard(incident):
+            incident = self._new(evidence.now)
+            incident.shared = True
+        return self.join(incident, evidence)
+
     def _before_burst(self, evidence: Evidence) -> Incident | None:
         """A burst is about the alerts before it. So it is told where they went, unless that is about others too."""
         of_host = self._linked(f"host {evidence.host}")
-        is_alone = of_host and of_host.host_count == 1 and abs(evidence.now - of_host.last) <= QUIET_S
+        is_alone = (
+            of_host and not of_host.shared and of_host.host_count == 1 and abs(evidence.now - of_host.last) <= QUIET_S
+        )
         return self._failures_of_source(evidence) or (of_host if is_alone else None)
 
     def _failures_of_source(self, evidence: Evidence) -> Incident | None:
@@ -163,7 +173,7 @@ class Grouping:
         """The host keeps an open incident of its own."""
         own = self._own(evidence)
         if own is None or (own.listed and not incident.listed):
-            alone = not incident.recurring and incident.hosts.keys() <= {evidence.host}
+            alone = not (incident.recurring or incident.shared) and incident.hosts.keys() <= {evidence.host}
             self._link(f"host {evidence.host}", incident, loose=not alone)
         return self._link(_habit_key(evidence), incident)
 

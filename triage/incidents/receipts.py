@@ -21,6 +21,8 @@ _FIRST_HOSTS, _RECENTLY_S = 8, 6 * HOUR
 _WAVE_S = 2 * DAY
 # After this many messages about one strong finding in a day, or on one card, further news shares one an hour.
 MOST_MESSAGES = 10
+# A site's first day, or a day of rollouts, is full of faint findings. After this many messages they share one card.
+_MOST_FAINT = 8
 
 
 class Receipt(Struct, array_like=True, gc=False):
@@ -169,6 +171,15 @@ class Receipts:
             receipt.incident, receipt.seq, receipt.told = incident, seq, self._tells
         receipt.touch(now)
         return receipt, is_new
+
+    def overflow(self, now: float) -> int | None:
+        """None while the day has messages left for faint findings. Then the card that the rest share, if any."""
+        day = self._topics.read[f"faint {now // DAY:.0f}"]
+        return day.incident if day.messages >= _MOST_FAINT else None
+
+    def count_faint(self, incident: Incident, now: float) -> None:
+        day = self._topics[f"faint {now // DAY:.0f}"]
+        day.incident, day.messages = incident.id if incident.shared else day.incident, day.messages + 1
 
     def count_message(self, news: Iterable[Finding], incident: int, now: float, sent: bool) -> None:
         for key in {_topic_key(finding) for finding in news if finding.strength is Strength.STRONG}:

@@ -81,8 +81,10 @@ class Tracker:
         assert ruling.priority is not None
         receipts, calling = self.receipts, ruling.calling
         news = [finding for finding in calling if receipts.is_news(finding, evidence)]
-        flood = False
-        if news:
+        flood, is_faint = False, bool(news) and ruling.priority < Priority.URGENT and all(map(_is_faint, calling))
+        if is_faint and (overflow := receipts.overflow(evidence.now)) is not None:
+            incident = self.grouping.for_overflow(evidence, overflow)
+        elif news:
             wave, flood = receipts.wave_of(news[0], evidence.now)
             is_burst = any(finding.kind is Kind.BURST or finding.name in _GUESSING for finding in news)
             incident = self.grouping.for_news(evidence, wave, flood, is_burst)
@@ -95,6 +97,8 @@ class Tracker:
         differs = self._take_in(incident, evidence) or _has_grown(incident, evidence, news)
         step = self._step(incident, seq, evidence, ruling, bool(news))
         notified = bool(news) and self._tell(incident, seq, evidence, ruling.priority, news, differs, flood)
+        if is_faint and notified:
+            receipts.count_faint(incident, evidence.now)
         if calling:
             receipts.issue(list(calling), news, evidence, incident.id, seq if news else incident.round)
         self._changed[incident.id] = incident
@@ -217,6 +221,13 @@ class Tracker:
         )
         steps.append(step)
         return step
+
+
+def _is_faint(finding: Finding) -> bool:
+    """Neither the network nor one of our own rules takes it for an attack."""
+    return finding.kind in (Kind.NOVELTY, Kind.SURPRISE, Kind.LEVEL) or (
+        finding.name == Reason.SIGMA and not finding.says
+    )
 
 
 def _has_grown(incident: Incident, evidence: Evidence, news: list[Finding]) -> bool:

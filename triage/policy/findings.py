@@ -173,7 +173,8 @@ def by_sigma(evidence: Evidence, _: Judgement) -> list[Finding]:
         elif match.finding or match.rank >= HIGH:
             # Where records go, and whom a vendor warns of, makes it other news. Other rules say the same each time.
             about = (*_content(evidence), details.actor) if match.finding else (details.pattern,)
-            found.append(_with_rule(_serious(Reason(name), Kind.SUSPICION, match.id, *about), match))
+            reach = Reach.FIRST_HOSTS if match.own or evidence.baseline.settled else Reach.SITE
+            found.append(_with_rule(_serious(Reason(name), Kind.SUSPICION, match.id, *about, reach=reach), match))
     return found
 
 
@@ -207,7 +208,11 @@ def by_level(evidence: Evidence, _: Judgement) -> list[Finding]:
     alert, found = evidence.enriched.alert, []
     if alert.rule.level >= HIGH_LEVEL:
         topic = f"{Reason.HIGH_LEVEL.code} {alert.rule.id}"
-        found.append(_serious(Reason.HIGH_LEVEL, Kind.LEVEL, evidence.details.pattern, topic=topic))
+        # While all is new, a rule's programs and hosts say nothing. Later a new one of either does.
+        about, reach = (
+            (evidence.details.pattern, Reach.FIRST_HOSTS) if evidence.baseline.settled else (topic, Reach.SITE)
+        )
+        found.append(_serious(Reason.HIGH_LEVEL, Kind.LEVEL, about, reach=reach, topic=topic))
     if alert.facts.ips_severity in ("high", "critical") and not _was_blocked(alert):
         # One rule stands for all of a sensor's signatures.
         topic = f"{Reason.UNBLOCKED_IPS.code} {alert.rule.id} {alert.rule.signature}"

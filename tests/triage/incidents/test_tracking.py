@@ -370,3 +370,13 @@ def test_a_busy_card_and_a_failed_model_are_no_floods(tmp_path):
     site.scorer.judge = lambda *_: 1 / 0
     outage = site.all([(run("job", word(n)), pc(n), DAY + 60 * n) for n in range(40)])
     assert (sum(each.notified for each in outage), all(each.forwarded for each in outage)) == (1, True)
+
+
+def test_a_day_full_of_faint_findings_is_a_dozen_messages_and_holds_up_no_attack(site):
+    site.scorer.score = LOW
+    batch = site.pipeline.process([raised(trifle(n, 12), pc(n), T0 + 1800 * n) for n in range(47)])
+    assert sum(each.notified for each in batch.decisions) == 13
+    (shared,) = {each.incident for each in batch.decisions[8:]}
+    assert {notice.seq for notice in batch.notices} == set(range(10, 48))
+    attack = site.see(trifle(99), pc(20), DAY - 60, HIGH)
+    assert (attack.notified, attack.incident) == (True, shared + 1)
