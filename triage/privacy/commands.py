@@ -59,7 +59,7 @@ _ABSOLUTE = re.compile(r"[/\\.~%$]|[a-z]:|hk[a-z_]+:?\\", re.IGNORECASE)
 # After one of these comes a password or a person, whatever it looks like.
 _ABOUT_A_SECRET = re.compile(
     r"(?<!by)pass(?!thru)|pwd|^pw$|secret|token|key(?:s|material)?$|cred|auth(?!ority)|bearer|^basic$|community|psk"
-    r"|securestring|identified|cookie|^login$|patient|surname|username",
+    r"|securestring|identified|cookie|^login$|^pin$|patient|surname|username",
     re.IGNORECASE,
 )
 _SHORT_SECRET_SWITCHES = ("p", "u", "rp", "ru", "user")
@@ -67,6 +67,9 @@ _FURTHER_SECRET_SWITCHES = {"sqlcmd": "z", "osql": "z", "psexec": "r"}
 _ACCOUNT_SWITCHES = ("u", "ru", "user", "username")
 _HOST_SWITCHES = ("node", "computer", "computername", "server", "host", "dc", "target")
 _BEFORE_A_PORT = re.compile(r"(?:--?|/)?(?:[dsl]|local|remote|listen|connect)?port", re.IGNORECASE)
+_BEFORE_A_NAME = re.compile(
+    r"/v|/tn|/?(?:sub)?category:?|(?:--?|/)?\w*(?:name|namespace|class|type|property|object|group):?|new-object|path|from"
+)
 _DIAL_A_PORT = ("nc", "ncat", "telnet")
 _REST_OF_A_VALUE = re.compile(r"\S*")
 
@@ -358,11 +361,18 @@ class _Reader:
             return False
         if self._trust is Trust.SEARCH:
             return is_sought_by_intruders(text)
-        if self._trust is Trust.SERVICES:
+        is_a_name = self._follows_what_takes_a_name(gap)
+        if self._trust is Trust.SERVICES and (is_a_name or gap.strip("\"'") != "="):
             return is_known(text) or names_a_service(text)
-        if self._trust in SHOWS_WORDS:
-            return is_known(text)
+        if self._trust in SHOWS_WORDS or (is_a_name and "," in gap):
+            # Many passwords are a few everyday words in one, just like the names in a script.
+            return is_known(text) and (is_listed(text.lower()) or is_a_name or self._trust is Trust.LAUNCHER)
         return self._in_verbs and gap.lstrip("\"'").isspace() and is_listed(text.lower()) and is_known(text)
+
+    def _follows_what_takes_a_name(self, gap: str) -> bool:
+        """Such as a registry value's name after `/v`, or a library's function after `comsvcs.dll,`."""
+        previous = (self._before if gap == ":" else self._previous).lower()
+        return bool(_BEFORE_A_NAME.fullmatch(previous)) or (previous.endswith(".dll") and gap.lstrip('"')[:1] == ",")
 
 
 def _is_a_literal(gap: str, after: str) -> bool:

@@ -170,3 +170,23 @@ def test_a_record_with_only_the_first_fields_opens():
 )
 def test_what_is_searched_for_is_withheld_unless_it_shows_a_hunt_for_passwords(command, expected):
     assert redact_command(command) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "is_shown"),
+    [
+        ("reg add HKCU\\Software /v Enabled /d {}", False),
+        ("powershell Set-ItemProperty -Value {}", False),
+        ("powershell Connect-Server localhost admin {}", False),
+        ("bitsadmin /SetCredentials a SERVER NTLM admin {}", False),
+        ("systemctl set-environment DB={}", False),
+        ("ip xfrm state add enc {}", False),
+        ("reg add HKCU\\Software /v {} /d 1", True),
+        ("powershell Set-ItemProperty -Name {}", True),
+        ("powershell New-Object {}", True),
+        ("rundll32 C:\\Windows\\System32\\comsvcs.dll, {} 1", True),
+        ("net stop {}", True),
+    ],
+)
+def test_everyday_words_in_one_are_shown_only_where_a_name_is_expected(command, is_shown):
+    assert ("ServiceManager" in redact_command(command.format("ServiceManager"))) == is_shown
