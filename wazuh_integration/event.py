@@ -76,7 +76,6 @@ class Event(Struct, frozen=True, omit_defaults=True, cache_hash=True, gc=False):
     sensitive: bool = False
     command_shape: bytes = b""
     knowledge: bytes = b""
-    knowledge: bytes = b""
     # The action is a finding from a field that could also hold clinical text, such as `virus` or `finding`.
     doubtful_action: bool = False
     # The vendor's own warning, as "severity: name", such as "high: unfamiliarFeatures". The severity is critical,
