@@ -101,6 +101,12 @@ class Manager:
 
 
 @pytest.fixture
+def uncompiled(monkeypatch):
+    """Compiling every library takes most of an installation's time. Only a test that runs the service gains by it."""
+    monkeypatch.setenv("PIP_COMPILE", "false")
+
+
+@pytest.fixture
 def manager(wheels):
     with TemporaryDirectory() as folder:
         yield Manager(Path(folder), wheels)
@@ -179,7 +185,7 @@ def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
     assert not [path for path in manager.prefix.rglob("*") if path.is_file() or path.is_symlink()]
 
 
-def test_a_dry_run_a_refusal_and_a_failed_check_change_nothing(manager):
+def test_a_dry_run_a_refusal_and_a_failed_check_change_nothing(manager, uncompiled):
     before = manager.snapshot()
     assert "would edit" in manager.install("--dry-run")
     assert "Python 3.10" in manager.install(fails=True, env=os.environ | {"PYTHON": "/bin/false"})
@@ -191,7 +197,7 @@ def test_a_dry_run_a_refusal_and_a_failed_check_change_nothing(manager):
     assert manager.snapshot() == before
 
 
-def test_follower_only_with_sigma_leaves_wazuh_alone(manager):
+def test_follower_only_with_sigma_leaves_wazuh_alone(manager, uncompiled):
     with zipfile.ZipFile(release := io.BytesIO(), "w") as archive:
         archive.writestr("rules/windows/process_creation/tool.yml", SIGMA_RULE)
     with serving({"/rules.zip": (200, {}, release.getvalue())}) as url:
