@@ -1,7 +1,7 @@
 """What is known of attacks in general, as inputs of the network: Sigma's matches, the text model, and lineage."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import Protocol
 
@@ -31,7 +31,7 @@ _PLACES = (
 _UNKNOWN_PLACE = 150
 
 
-class Matched(Protocol):
+class Matched(Hashable, Protocol):
     @property
     def rank(self) -> int: ...
     @property

@@ -1,7 +1,7 @@
 import sqlite3
 from contextlib import closing
 
-from tests.support import T0, WEB, Bench, cli, novel, pc, trifle, write_config
+from tests.support import T0, WEB, Bench, cli, novel, pc, serious, trifle, write_config
 from triage.scenarios.alerts import raised
 from triage.store import FILE, Store
 from triage.store.database import MIGRATIONS
@@ -10,7 +10,7 @@ from triage.store.marks import WARM_UP_SEQ
 
 def test_the_likely_attacks_are_named_and_stay_out_of_the_queue(tmp_path):
     config = write_config(tmp_path)
-    lines = [raised(novel(1), pc(1), T0), raised(novel(2, 14), WEB, T0 + 3600), raised(trifle(3), pc(3), T0 + 7200)]
+    lines = [raised(serious(1), pc(1), T0), raised(novel(2, 14), WEB, T0 + 3600), raised(trifle(3), pc(3), T0 + 7200)]
     said = cli("warm-up", "-", "--config", config, input=b"\n".join(lines))
     heading, gravest = said.partition("Likely attacks: ")[2].splitlines()[:2]
     assert heading.startswith("2 incidents")

@@ -82,7 +82,7 @@ def test_a_back_test_counts_findings_and_what_it_cannot_check(bench):
         bench.one(body, DC, T0 + 60)
     tested = backtest.test_on_history(rule_of({"rule_id": "92999", "command": "*dir"}), bench.site, bench.store)
     assert (tested.matched, tested.unchecked) == (1, 1)
-    assert "it would excuse findings that call for a person. high_level:" in tested.lines()[-1]
+    assert "high_level:" in tested.lines()[-1].partition("it would excuse findings that call for a person.")[2]
 
 
 def test_a_back_test_says_which_strong_findings_a_rule_excuses_and_which_stand(bench):

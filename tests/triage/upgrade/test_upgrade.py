@@ -42,13 +42,14 @@ def site(tmp_path):
     return upgraded(tmp_path)
 
 
-def test_the_days_after_the_upgrade_call_nobody_and_open_no_incident(site):
+def test_the_days_after_the_upgrade_call_nobody_and_list_only_the_daily_alert_of_a_high_level(site):
+    known = site.store.value("SELECT max(id) FROM incidents")
     for day in range(DAYS, DAYS + 3):
-        known = site.store.value("SELECT max(id) FROM incidents")
         # The rejected routine had a card each day before the upgrade too.
         made = site.feed([raised(*alert) for alert in past.everyday(day) if alert[0] is not past.COPY])
         assert not any(decision.notified for decision in made)
-        assert site.store.value("SELECT max(id) FROM incidents") == known
+        opened = {(d.incident, d.alert.rule.level, d.outcome) for d in made if (d.incident or 0) > known}
+        assert opened == {(known + 1, 13, Outcome.LIST)}
         assert {d.reason for d in made if d.alert.rule.id in ("550", "60106")} == {"routine"}
 
 
@@ -113,13 +114,13 @@ def test_a_former_routine_and_a_new_one_can_be_rejected_and_accepted(site):
         assert site.one(past.UPDATE, past.WEB, END + day * DAY + 9 * HOUR).reason == "routine"
 
 
-def test_open_and_recurring_incidents_go_on(site):
+def test_an_open_incident_goes_on_and_a_recurring_card_becomes_a_line_on_the_list(site):
     last = site.store.value("SELECT max(id) FROM incidents")
     again = site.one(past.OPEN, past.GATE, END)
     assert again.incident == last
     assert {step.habit for step in site.store.incidents.get(last).steps} == {again.habit}
     recurring = site.one(past.CHRONIC, past.PCS[0], END + 12 * HOUR)
-    assert recurring.incident < last and site.store.incidents.get(recurring.incident).recurring
+    assert recurring.outcome is Outcome.LIST and site.store.incidents.get(recurring.incident).recurring
     assert "Door controller" in str(site.card(last))
 
 

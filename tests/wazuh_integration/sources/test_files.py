@@ -31,7 +31,7 @@ def clean(tmp_path):
 
 def test_the_decision_lines(clean):
     assert [list(decision) for decision in clean] == [
-        ["id", "verdict", "reason", "score", "prior", "incident", "notified"]
+        ["id", "verdict", "reason", "findings", "score", "prior", "incident", "notified"]
     ] * 3
     assert [(each["id"], each["prior"]) for each in clean] == [(json.loads(line)["id"], 0.8) for line in LINES]
 
