@@ -136,7 +136,7 @@ class TextModel:
 
     def __init__(self, weights: NDArray[np.int8], lines: NDArray[np.float64]) -> None:
         """For each kind of text: a weight for each bucket, and the slope and intercept that turn sums into scores."""
-        if (weights.shape, weights.dtype, lines.shape) != ((len(Kind), BUCKETS), np.int8, (len(Kind), 2)):
+        if weights.dtype != np.int8 or (weights.shape, lines.shape) != ((len(Kind), BUCKETS), (len(Kind), 2)):
             raise ValueError("its arrays have the wrong shape or type")
         if not np.isfinite(lines).all():
             raise ValueError("its scale is not a number")

@@ -15,6 +15,8 @@ from foundation.errors import InputError
 from wazuh_integration.parser import MAX_ALERT_BYTES
 from wazuh_integration.sources.json_documents import PartialAnswer, alerts_in_documents
 
+# The library's stubs declare this class as an instance.
+_BROKEN_STREAM = cast(type[Exception], isal_zlib.error)
 _BLANK = b" \t\r\n\xef\xbb\xbf"
 # An array, an indexer response, or an object spread over several lines.
 _DOCUMENT = re.compile(rb'\[\s*([{\]]|$)|\{\s*(\n|"(took|hits|_scroll_id|pit_id|timed_out)")')
@@ -31,7 +33,7 @@ def read_lines(paths: Iterable[Path]) -> Iterator[bytes]:
             try:
                 with nullcontext(sys.stdin.buffer) if str(file) == "-" else file.open("rb") as stream:
                     yield from _alerts_in(BufferedReader(cast(Any, stream), 1 << 16), file)
-            except (EOFError, isal_zlib.error, igzip.BadGzipFile) as error:
+            except (EOFError, _BROKEN_STREAM, igzip.BadGzipFile) as error:
                 raise InputError(f"{file}: the gzip file is damaged or cut off ({error}). Copy it again.") from None
             except OSError as error:
                 raise InputError(f"{file}: {error.strerror}. Check the path and its permissions.") from None
@@ -68,7 +70,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 def _alerts_in(stream: BufferedReader, name: Path) -> Iterator[bytes]:
     if stream.peek(2).startswith(b"\x1f\x8b"):
-        stream = BufferedReader(cast(Any, igzip.IGzipFile(fileobj=stream)), 1 << 16)
+        stream = BufferedReader(cast(Any, igzip.IGzipFile)(fileobj=stream), 1 << 16)
     start = stream.peek(64)[:4096]
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise InputError(f"{name}: is saved as UTF-16. Save it as UTF-8.")
