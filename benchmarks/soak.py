@@ -201,7 +201,13 @@ class Soak:
 
         def owed() -> dict[str, object]:
             time.sleep(0.2)
+            totals = store.totals()
+            undecided = len(self._wazuh.ids) - totals["forwarded"] - totals["suppressed"]
+            if not undecided:
+                # News of a flood is batched, and waits for up to an hour.
+                self.child.shift_clock(3700)
             left = {
+                "decisions": max(undecided, 0),
                 "Slack calls": store.run("SELECT kind, count(*) FROM outbox GROUP BY kind").fetchall(),
                 "changes": store.outbox.openings.changes(1),
                 "webhook events": WebhookQueue(store).pending(),
@@ -209,12 +215,9 @@ class Soak:
             }
             return {name: each for name, each in left.items() if each}
 
-        until(lambda: store.totals()["forwarded"] + store.totals()["suppressed"] >= len(self._wazuh.ids), 120)
-        # News of a flood is batched, and waits for up to an hour.
-        self.child.shift_clock(3700)
         deadline = time.monotonic() + 300
         while left := owed():
-            assert time.monotonic() < deadline, f"still owed: {left}"
+            assert time.monotonic() < deadline, f"Still owed: {left}\n{''.join(self.child.log[-20:])}"
 
     def _opened(self, store: Store) -> set[int]:
         return {incident.id for incident in store.incidents.since() if not incident.listed}
