@@ -17,6 +17,7 @@ import sys
 import threading
 import time
 from collections import Counter
+from contextlib import closing
 from datetime import date, timedelta
 from itertools import cycle
 from pathlib import Path
@@ -29,7 +30,8 @@ from tests.slack_stand_in import BOT_TOKEN, CHANNEL, ODD_ANSWERS, StandIn, text_
 from tests.support import HOOK, ROOT, novel, pc, serious, trifle, until, write_config
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
-from triage.store import Store
+from triage.store import FILE, Store
+from triage.store.database import read_only
 from triage.store.webhooks import WebhookQueue
 
 YEAR = 365 * 86400
@@ -38,6 +40,7 @@ _KINDS = f"kinds of Slack error, of {len(SLACK_ERRORS)}"
 _JUMPS = [YEAR, -YEAR, 3 * 3600, -1800]
 # One life of the service in so many meets each of these.
 _NEW_INCIDENT, _KILLED_IN_A_CALL, _KILLED_AT_START, _ROTATION, _FULL_DISK, _JUMP = 10, 5, 6, 7, 9, 4
+_CATCHES_UP = 20
 
 
 class Child:
@@ -181,14 +184,23 @@ class Soak:
             self._called.wait(0.3)
             time.sleep(self._rng.uniform(0, 0.01))
         else:
+            # On a busy machine every life would otherwise end in the same backlog, and no later batch would be tried.
+            if life % _CATCHES_UP == 7 and not early and life % _FULL_DISK != 3:
+                until(lambda: not self._undecided(), 120)
             time.sleep(self._rng.uniform(0, 0.08))
         code = child.kill()
         self._met["kills"] += 1
         assert code == -signal.SIGKILL, f"The service ended by itself:\n{''.join(child.log[-20:])}"
 
+    def _undecided(self) -> int:
+        with closing(read_only(self._state / FILE)) as database:
+            (decided,) = database.execute("SELECT count(*) FROM alerts").fetchone()
+        return max(len(self._wazuh.ids) - decided, 0)
+
     def recover(self) -> None:
         """The last life begins on a full disk too, and must get over it without a restart."""
         self._failing = False
+        self._met["alerts decided before the last life"] = len(self._wazuh.ids) - self._undecided()
         self.child.shift_clock(0)
         self.child.start()
         seen = len(self.child.log)
@@ -201,13 +213,11 @@ class Soak:
 
         def owed() -> dict[str, object]:
             time.sleep(0.2)
-            totals = store.totals()
-            undecided = len(self._wazuh.ids) - totals["forwarded"] - totals["suppressed"]
-            if not undecided:
+            if not (undecided := self._undecided()):
                 # News of a flood is batched, and waits for up to an hour.
                 self.child.shift_clock(3700)
             left = {
-                "decisions": max(undecided, 0),
+                "decisions": undecided,
                 "Slack calls": store.run("SELECT kind, count(*) FROM outbox GROUP BY kind").fetchall(),
                 "changes": store.outbox.openings.changes(1),
                 "webhook events": WebhookQueue(store).pending(),

@@ -100,8 +100,11 @@ class Follower:
     def take(self, most: int) -> list[bytes]:
         lines: list[bytes] = []
         try:
-            while not lines and self._read(self._file or self._open_next(), lines, most):
+            # Small archives share a batch, since the service rests after a small one.
+            while self._read(self._file or self._open_next(), lines, most):
                 self._close()
+                if len(lines) >= most or sum(map(len, lines)) >= _BATCH_BYTES:
+                    break
             self.problem = ""
         except OSError as error:
             self._close()

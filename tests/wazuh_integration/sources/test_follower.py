@@ -141,3 +141,14 @@ def test_a_last_line_written_while_the_clock_was_ahead_does_not_hide_the_archive
     wazuh.rotate()
     wazuh.compress()
     assert Follower(wazuh.log, follower.position()).take(9) == [b"while stopped\n"]
+
+
+def test_small_archives_share_a_batch(tmp_path):
+    (log := tmp_path / "alerts.json").touch()
+    position = Follower(log).position()
+    (folder := tmp_path / "2026/Mar").mkdir(parents=True)
+    for day in range(1, 6):
+        (folder / f"ossec-alerts-0{day}.json").write_bytes(b"day %d\n" % day)
+    follower = Follower(log, position)
+    assert follower.take(3) == [b"day 1\n", b"day 2\n", b"day 3\n"]
+    assert Follower(log, follower.position()).take(9) == [b"day 4\n", b"day 5\n"]
