@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from slack_bot.cards import Cards
 from tests.support import T0, WEB, Bench
 from triage.scenarios import alerts
 from triage.scenarios.alerts import Agent, event, raised
@@ -192,6 +193,7 @@ BODIES = [
 
 def test_any_one_field_missing_or_of_another_type_is_decided_or_rejected(tmp_path):
     site = Bench(tmp_path)
+    cards = Cards(site.config, site.store, site.site)
 
     @settings(max_examples=1500)
     @given(st.data())
@@ -208,7 +210,7 @@ def test_any_one_field_missing_or_of_another_type_is_decided_or_rejected(tmp_pat
         assert len(batch.decisions) + batch.duplicates == 1 or key in ("timestamp", "@timestamp", "rule", "wazuh")
         assert not batch.model_error
         for incident in batch.incidents:
-            assert site.card(incident.id).title
+            assert cards.draw(site.store.incidents.get(incident.id)).title
 
     check()
 
