@@ -7,12 +7,14 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from tqdm import tqdm
+
 from benchmarks.contributions import EXCUSE_COLUMNS, FINDING_COLUMNS, Contributions, excuse_rows, finding_rows
 from benchmarks.datasets import ESTATES, FORMS, OTHER_LABS, Dataset, datasets, may_be_read
 from benchmarks.folds import OURS, UNLEARNABLE, Folds, fold_arguments
-from benchmarks.tables import print_table
+from benchmarks.tables import print_machine, print_table
 from benchmarks.variants import DEFAULT, VARIANTS, WITH_SIGMAHQ, decisions
-from model.training.scenarios import FALSE_ALARM, UNKNOWN
+from model.training.scenarios import FALSE_ALARM, LONGEST_STEP, UNKNOWN
 from triage.engine.pipeline import tune_interpreter
 from triage.learning.datasets import Labels, alerts_file
 from triage.learning.evaluation import Tally, measures
@@ -133,11 +135,12 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as pool:
         list(pool.map(folds.model, *zip(*models, strict=True)))
         results = pool.map(partial(_run, folds), *list(zip(*runs, strict=True))[1:])
-        for (form, variant, dataset), result in zip(runs, results, strict=True):
+        for (form, variant, dataset), result in zip(tqdm(runs, "Replays"), results, strict=True):
             pooled.setdefault(form, {}).setdefault(variant, {})[dataset] = result
-    print(
-        "# Accuracy\n\nWritten by `python -m benchmarks.accuracy DATA`. docs/accuracy.md explains the sets and measures."
-    )
+    print("# Accuracy\n\nWritten by `python -m benchmarks.accuracy DATA`. docs/accuracy.md explains the measures.")
+    print("The estates' alerts are real, their arrangement is synthetic, and they are model-labelled.")
+    print(f"In `ait`, each attack step is cut after {LONGEST_STEP:,} alerts.")
+    print_machine()
     print_table(["Set", "Variant", *_COLUMNS[:4], "Target", "Met"], _target_rows(pooled))
     for form, by_variant in pooled.items():
         _print_form(form, by_variant)

@@ -24,15 +24,15 @@ from benchmarks.corpus.site import FOLDS, Site
 from benchmarks.corpus.windows import WindowsEstate
 from benchmarks.estate import Daily, Estate
 from benchmarks.folds import Folds, fold_arguments
-from benchmarks.tables import print_table
+from benchmarks.tables import print_machine, print_table
 from foundation.history import DAY
 from model.bundle import load_bundle
 from model.scorer import Scorer
 from triage.config import load_config
 from triage.engine import site as engine
 from triage.engine.pipeline import Pipeline, batches, tune_interpreter
-from triage.store.state import exclusive, service_store
 from triage.scenarios.hospital import START
+from triage.store.state import exclusive, service_store
 from triage.upgrade import upgrade
 
 _MOST_MESSAGES = 20
@@ -133,7 +133,7 @@ def main() -> None:
     parser.add_argument("--release", type=Path, help="a checkout of release 0.2.0, which the upgrade needs")
     parser.add_argument("--scenarios", nargs="+", choices=list(_TITLES), default=list(_TITLES))
     parser.add_argument("--hosts", type=int, default=1500)
-    parser.add_argument("--alerts-a-day", type=int, default=100_000, help="besides about 6,000 of programs")
+    parser.add_argument("--alerts-a-day", type=int, default=100_000, help="besides about 5,000 of programs")
     parser.add_argument("--days", type=int, default=45)
     options = parser.parse_args()
     if _UPGRADE in options.scenarios and not options.release:
@@ -144,7 +144,8 @@ def main() -> None:
     with ProcessPoolExecutor(options.jobs) as pool:
         results = dict(zip(options.scenarios, pool.map(run, options.scenarios), strict=True))
     print("# A large site without verdicts\n\nWritten by `python -m benchmarks.long_run DATA --release FOLDER`.")
-    print("The site is synthetic: {:,} hosts, {:,} everyday alerts a day, {} days.".format(*size))
+    print("The site is synthetic: {:,} hosts, {:,} alerts a day besides programs, {} days.".format(*size))
+    print_machine()
     rows = []
     for scenario, daily in results.items():
         messages = daily.cards + daily.notices

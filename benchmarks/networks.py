@@ -10,7 +10,7 @@ from sklearn.metrics import average_precision_score, precision_recall_curve
 
 from benchmarks.datasets import datasets
 from benchmarks.folds import OURS, Folds, fold_arguments, third_of
-from benchmarks.tables import PICTURES, print_table
+from benchmarks.tables import PICTURES, print_machine, print_table
 from model.scorer import Scorer
 from model.training.examples import Examples
 
@@ -45,6 +45,8 @@ def main() -> None:
     held, names = _held_out(folds, options.estates or options.cache / "estates"), _COMPARED + _ABLATED
     with ProcessPoolExecutor(options.jobs) as pool:
         runs = dict(zip(names, pool.map(partial(_scored, folds, held), names), strict=True))
+    print("# The paper's comparisons\n\nWritten by `python -m benchmarks.networks DATA`. Each row is one seed.")
+    print_machine()
     print_table(
         ["Network", "Parameters", *(f"Average precision, {part}" for part in held)],
         (

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from benchmarks.corpus.texts import samples
-from benchmarks.tables import arguments, print_table
+from benchmarks.tables import arguments, print_machine, print_table
 from model.text import ODD_TEXT, SUSPICIOUS_TEXT, Kind, TextModel, text_of
 from model.training.text import Sample, TextModels, exceeded_by, fit_text_models, source_weights
 from triage.learning.datasets import alerts_file, read_alerts
@@ -45,11 +45,21 @@ def main() -> None:
     options = parser.parse_args()
     texts = samples(options.data)
     models = fit_text_models(texts)
+    print("# The text model\n\nWritten by `python -m benchmarks.text DATA --time FOLDER...`.")
+    print("Each text is scored by a model that was trained without its third. The labels come from the texts' sources.")
+    print_machine()
     print_table(
         ["Kind", "Label", "Source", "Texts", f"Reach {ODD_TEXT}", f"Reach {SUSPICIOUS_TEXT}"], _by_source(texts, models)
     )
     shares = (f"At {share:.1%} of the harmless" for share in _SHARES)
     print_table(["Score, and hostile texts above it", *shares], _by_share(texts, models))
+    commands = [sample.text for sample in texts if sample.source == "recorded"]
+    began = time.process_time()
+    for text in commands:
+        models.whole.margin(text)
+    print(
+        f"\nA command seen for the first time: {(time.process_time() - began) / len(commands) * 1e6:.0f} CPU microseconds"
+    )
     for folder in options.time:
         alerts = list(read_alerts(alerts_file(options.data / folder)))
         fresh, began = TextModel(models.whole.weights, models.whole.lines), time.process_time()
