@@ -8,7 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -19,6 +19,7 @@ import yaml
 from benchmarks.estate import Estate
 from benchmarks.speed import seconds
 from benchmarks.tables import arguments, print_machine, print_table
+from foundation.history import DAY
 from rules.suppression import RuleText, compile_rule
 from slack_bot.handlers.approvals import Answer, Approvals
 from tests.support import T0, Bench, novel, pc
@@ -29,6 +30,8 @@ from triage.learning.retraining import retrain
 from triage.records import Action, Sample, Scope
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
+from triage.scenarios.hospital import START
+from triage.store.marks import LAST_SEQ
 from triage.tuning.backtest import test_on_history
 from triage.tuning.blocked_rules import BlockedRules
 
@@ -128,6 +131,27 @@ def site_files(folder: Path, share: float) -> None:
             [name, f"{spent / count * 1e6:.0f} µs", f"{spent / taken['Neither']:.2f}", f"{loading[name]:.2f} s"]
             for name, spent in taken.items()
         ),
+    )
+
+
+def days(folder: Path, share: float) -> None:
+    """One site is fed up to its fourth day and another up to its 88th. They then take turns for four days each."""
+    hosts, first_days, spent = round(5000 * share), (3, 87), [[0.0, 0], [0.0, 0]]
+    sites, remaining = [Bench(folder / f"days{first}") for first in first_days], []
+    for site, first in zip(sites, first_days, strict=True):
+        lines = Estate(hosts, hosts).timed(first + 4)
+        for day, timed in groupby(lines, lambda each: int((each[0] - START) // DAY)):
+            if day < first:
+                site.feed(line for _, line, _ in timed)
+            else:
+                remaining += [(day - first, site, batch) for batch in batches((line for _, line, _ in timed), 2048)]
+    for _, site, batch in sorted(remaining, key=lambda each: each[0]):
+        total = spent[sites.index(site)]
+        total[:] = total[0] + _cpu_seconds(partial(site.feed, batch)), total[1] + len(batch)
+    early, late = (cpu_seconds / count * 1e6 for cpu_seconds, count in spent)
+    print_table(
+        [f"CPU time for each alert of {hosts:,} hosts", "Days 4 to 7", "Days 88 to 91", "Ratio"],
+        [[f"{LAST_SEQ.read(sites[1].store):,} alerts", f"{early:.0f} µs", f"{late:.0f} µs", f"{late / early:.2f}"]],
     )
 
 
@@ -248,11 +272,11 @@ def retraining(folder: Path) -> None:
 
 def main() -> None:
     parser = arguments(__doc__)
-    names = ["indicators", "site-files", "clicks", "back-test", "retraining"]
+    names = ["indicators", "site-files", "days", "clicks", "back-test", "retraining"]
     parser.add_argument("--only", nargs="*", default=names, choices=names)
-    parser.add_argument("--share", type=float, default=1, help="run site-files and clicks at this share of their size")
+    parser.add_argument("--share", type=float, default=1, help="the share of their size for site-files to clicks")
     options = parser.parse_args()
-    runs = indicators, partial(site_files, share=options.share), partial(clicks, share=options.share)
+    runs = indicators, *(partial(part, share=options.share) for part in (site_files, days, clicks))
     parts = dict(zip(names, (*runs, back_test, retraining), strict=True))
     print_machine()
     tune_interpreter()

@@ -60,7 +60,7 @@ class Replay:
         """Without `shows`, no card and no report can be drawn afterwards."""
         began = time.perf_counter()
         parts = self._config, self._store, self.site, self._scorer
-        runner = Runner(lambda: Pipeline(*parts, keeps_raw=shows, shows=shows))
+        runner = Runner(lambda: Pipeline(*parts, keeps_raw=shows, shows=shows, returns_fields=False))
         for number, some in enumerate(batches(progress(lines))):
             if self._seq_before and not number:
                 self._rewind_to(some)

@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import islice, repeat
 
+from msgspec.structs import replace
+
 from foundation.history import DAY, History
 from model.scorer import Score, Scorer
 from model.site_model import Case
@@ -75,7 +77,7 @@ class Pipeline:
         assets = tuple(asset.name for asset in enriched.assets) if enriched.assets else ()
         return Decision(
             seq=self._last_seq,
-            alert=enriched.alert,
+            alert=enriched.alert if self._returns_fields else replace(enriched.alert, fields={}),
             circumstances=_circumstances(self._model, self._threshold, assets, enriched.core, enriched.kind),
             features=evidence.features,
             days=int(evidence.age / DAY),
@@ -93,7 +95,7 @@ class Pipeline:
     def _show(self, gathered: list[Evidence], decisions: list[Decision]) -> None:
         """Each alert is masked with the names that were known when it came."""
         for evidence, decision in zip(gathered, decisions, strict=True):
-            self._known.learn(decision.alert)
+            self._known.learn(evidence.enriched.alert)
             if decision.forwarded:
                 self._tracker.show(decision.seq, evidence.enriched)
 
@@ -108,12 +110,14 @@ class Pipeline:
         tells: bool = True,
         keeps_raw: bool = True,
         shows: bool = True,
+        returns_fields: bool = True,
         counts: bool = True,
         wall_clock: Callable[[], float] = time.time,
     ) -> None:
         """`posts` queues messages for Slack. `tells` is false in a warm-up and in shadow mode, whose findings must be
         told again once people listen; a replay, which only imitates the service, leaves it true. `shows` is false
-        where only the decisions are wanted, and the store is thrown away: its incidents then describe no alert."""
+        where only the decisions are wanted, and the store is thrown away: its incidents then describe no alert.
+        Without `returns_fields`, a batch's decisions lack their alerts' raw fields, which are most of its memory."""
         self._config, self._store, self._site, self._wall_clock = config, store, site, wall_clock
         store.alerts.forget_cached_ids()
         store.alerts.read_with(lambda: site.parser, config.staff_domains)
@@ -124,7 +128,7 @@ class Pipeline:
         self._memory = Memory(self._history, self._tracker.receipts, tells)
         self._recorder = Recorder(config, store, wall_clock, posts=posts, keeps_raw=keeps_raw, counts=counts)
         self._last_seq, self._model = LAST_SEQ.read(store), ""
-        self._shows = shows
+        self._shows, self._returns_fields = shows, returns_fields
         self._made_urgent: set[int] = set()
         self.use(scorer)
 

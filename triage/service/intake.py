@@ -85,7 +85,9 @@ class Intake:
         self._health, self._metrics, self._decided = health, metrics, decided
         self._promoted = store.models.promoted()
         self._scorer = self._load_model()
-        build = partial(Pipeline, config, store, site, posts=not config.shadow, tells=not config.shadow)
+        build = partial(
+            Pipeline, config, store, site, posts=not config.shadow, tells=not config.shadow, returns_fields=False
+        )
         self._runner = GuardedRunner(lambda: build(self._scorer), config, _feed_watchdog)
         self._model_failing, self._last_alert = False, -math.inf
         health.watch(lambda: [source.problem for source in sources.values()])

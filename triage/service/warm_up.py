@@ -53,7 +53,7 @@ def learn_from_archives(config: Config, files: Sequence[Path], days: int, now: f
     if not files:
         FOLLOWER_POSITION.write(store, msgspec.json.encode(end).decode())
     scorer = Scorer(bundle_in_force(config, store), config.device)
-    runner = Runner(lambda: Pipeline(config, store, site, scorer, tells=False, counts=False))
+    runner = Runner(lambda: Pipeline(config, store, site, scorer, tells=False, counts=False, returns_fields=False))
     try:
         for lines in batches(
             read_lines(files) if files else _history(Path(config.alerts_log), now - days * DAY, end.offset)
