@@ -21,18 +21,24 @@ class _Cache(dict[str, Record]):
         self._decode = msgspec.msgpack.Decoder(kind).decode
         # It holds every record that the store does, so a missing key need not be looked up.
         self._complete = complete
-        # Of all that was loaded or saved, so it is at least the stored size of what is held.
-        self.stored_bytes = 0
+        # Of the records that were loaded or saved, each as often as it was.
+        self.stored_bytes = self.stored_records = 0
 
     def __missing__(self, key: str) -> Record:
-        stored = None if self._complete else self._load(self._name, key)
-        self.stored_bytes += len(stored or b"")
+        if stored := None if self._complete else self._load(self._name, key):
+            self.stored_bytes += len(stored)
+            self.stored_records += 1
         record = self[key] = self._decode(stored) if stored else self._kind()
         return record
 
     def clear(self) -> None:
         super().clear()
-        self._complete, self.stored_bytes = False, 0
+        self._complete, self.stored_bytes, self.stored_records = False, 0, 0
+
+    @property
+    def size(self) -> float:
+        """About the stored size of what is held."""
+        return self.stored_bytes * min(len(self) / (self.stored_records or 1), 1)
 
 
 class Table(dict[str, Record]):
@@ -41,8 +47,8 @@ class Table(dict[str, Record]):
     A key that was never seen gives a blank record. `table[key] = record` marks one that `read` gave as changed.
     """
 
-    def __init__(self, name: str, kind: type[Record], load: Loader, blank: bool) -> None:
-        self._name = name
+    def __init__(self, name: str, kind: type[Record], load: Loader, blank: bool, most_bytes: int) -> None:
+        self._name, self._most_bytes = name, most_bytes
         self.read = _Cache(name, kind, load, complete=blank)
 
     def __missing__(self, key: str) -> Record:
@@ -56,8 +62,9 @@ class Table(dict[str, Record]):
     def drain(self) -> Iterator[tuple[str, str, bytes]]:
         keys, records = list(self), list(map(msgspec.msgpack.Encoder().encode, self.values()))
         self.read.stored_bytes += sum(map(len, records))
+        self.read.stored_records += len(records)
         self.clear()
-        if len(self.read) > _CACHED_RECORDS or self.read.stored_bytes > _CACHED_BYTES:
+        if len(self.read) > _CACHED_RECORDS or self.read.size > self._most_bytes:
             self.read.clear()
         return zip(repeat(self._name), keys, records)
 
@@ -73,8 +80,10 @@ class History:
         self._load, self._blank = load, blank
         self._tables: list[Table[Any]] = []
 
-    def table(self, name: str, kind: type[Record]) -> Table[Record]:
-        self._tables.append(Table(name, kind, self._load, self._blank))
+    def table(self, name: str, kind: type[Record], compact: bool = False) -> Table[Record]:
+        """`compact` records take about as much memory as storage, so more of them are kept."""
+        most_bytes = _CACHED_BYTES * (5 if compact else 1)
+        self._tables.append(Table(name, kind, self._load, self._blank, most_bytes))
         return self._tables[-1]
 
     def drain(self) -> list[tuple[str, str, bytes]]:

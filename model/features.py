@@ -101,7 +101,7 @@ class Windows:
     """Each host's latest alerts, oldest first. A step is a row of features and one byte that is 1 for a core alert."""
 
     def __init__(self, history: History) -> None:
-        self._windows = history.table("latest steps", _Window)
+        self._windows = history.table("latest steps", _Window, compact=True)
 
     def push(self, host_key: str, step: bytes, length: int) -> bytes:
         window = self._windows[host_key]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, islice
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -21,7 +22,7 @@ from triage.baseline.values import Novelty, Reading
 _DAYS = bytes(min(days * DAY_STEP, 255) for days in range(256))
 _BURST_GAP_S, _ANONYMOUS_BURST_GAP_S = 600, 60
 _RECENT_S = HOUR / 2
-_NEVER = Novelty.NEVER
+_NEVER, _surprise = Novelty.NEVER, attrgetter("surprise")
 _SHARE = 1024
 
 
@@ -151,6 +152,6 @@ class Observer:
             signs, surprise = recent.signs * left, recent.surprise * left
         if match.novelty == _NEVER:
             recent.last, recent.signs = now, signs + (profile.grade / 255) ** 2
-            recent.surprise = surprise + max(reading.surprise for reading in match.readings) / 255
+            recent.surprise = surprise + max(map(_surprise, match.readings)) / 255
             self._recent.save(key)
         return bytes((int(255 * signs / (1 + signs)), int(255 * surprise / (2 + surprise))))

@@ -33,8 +33,7 @@ class HostReader:
             number, name, ip = text(agent, "id"), text(agent, "name"), text(agent, "ip")
         logged_as = text(section(fields, "predecoder"), "hostname") if "predecoder" in fields else ""
         device = computer = ""
-        if "data" in fields:
-            data = section(fields, "data")
+        if type(data := fields.get("data")) is dict:
             device = text(data, "devname") if "devname" in data else ""
             computer = text(windows_section(fields, "system"), "computer") if "win" in data else ""
         if not (number.strip("0") or (name and not number)):

@@ -7,7 +7,8 @@ goes, but for the name of the finding or operation: without that, a new kind of 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress, takewhile
+from itertools import compress, repeat, takewhile
+from operator import contains
 
 from wazuh_integration.roles.plan import Plan
 from wazuh_integration.roles.spelling import unescaped
@@ -52,7 +53,6 @@ def pasted_values(
     description: str, values: Sequence[str], plan: Plan, location: str, custom_rule: bool
 ) -> tuple[str, ...]:
     """The values of the alert's fields that stand in its description, whole or cut off."""
-    candidates = plan.pick_pastable(values)
     may_be_cut_off = custom_rule or len(description) > _NEAR_THE_LIMIT
     if "\\" in description or "&" in description:
         description = unescaped(description)
@@ -62,10 +62,9 @@ def pasted_values(
             else value
             for value in values
         ]
-        candidates = plan.pick_pastable(values)
     pasted = [
         value
-        for position in compress(plan.pastable, map(description.__contains__, candidates))
+        for position in compress(plan.pastable, map(contains, repeat(description), plan.pick_pastable(values)))
         if (len(value := values[position]) > 1 or not value.isascii())
         and value.lower() not in _IN_FIXED_TEXT
         and (_says_who_or_where(plan.paths[position]) or not is_plain_wording(value))

@@ -98,7 +98,7 @@ def role_values(alert: Alert) -> RoleValues:
         read.append(("Outside", " ".join(outside)))
     data = section(alert.fields, "data")
     details: Json = {}
-    if "win" in data and (windows := section(data, "win")):
+    if type(windows := data.get("win")) is dict:
         details = section(windows, "eventdata")
         if channel := text(section(windows, "system"), "channel"):
             read.append(("Channel", channel.lower()))

@@ -8,12 +8,13 @@ from foundation.history import DAY, HOUR
 from triage.baseline.values import DAY_S, FORGOTTEN_AFTER_S
 
 _PEAKS_KEPT = 14
+LEAST_SURGE = 10
 # A job is a run of at least this many alerts. It has a schedule once it has kept to a few hours for this many days.
 _RUN, _SCHEDULE_DAYS, _SCHEDULE_HOURS = 4, 7, 3
 
 
 def faded(count: float, seconds: float, span: float) -> float:
-    """The one decaying counter: what is left of a count after some seconds. A late alert fades nothing."""
+    """What is left of a count after some seconds. A late alert fades nothing."""
     return count * exp(-seconds / span) if seconds > 0 else count
 
 
@@ -61,7 +62,7 @@ class Rate(Days):
             self.usual, self.peak = sorted(self.peaks)[-2] if len(self.peaks) > 1 else 0, 0
             self.run_days += bool(self.hours_today)
             self.hours, self.hours_today = self.hours | self.hours_today, 0
-        self.count = count = amount + faded(self.count, abs(now - self.last), HOUR)
+        self.count = count = amount + self.count * exp(-abs(now - self.last) / HOUR)
         self.last = now
         if count > self.peak:
             self.peak = count
@@ -77,4 +78,4 @@ class Rate(Days):
 
 
 def is_above(count: float, usual: float) -> bool:
-    return count > 3 * usual + 10
+    return count > 3 * usual + LEAST_SURGE

@@ -9,7 +9,7 @@ from msgspec import Struct, field
 from foundation.history import History, Table
 from triage.baseline.arguments import Part
 from triage.baseline.details import Details, Role
-from triage.baseline.rates import Days, Rate, is_above
+from triage.baseline.rates import LEAST_SURGE, Days, Rate, is_above
 from triage.baseline.values import DAY_S, ROUTINE_DAYS, UNSEEN, USUAL, Field, Novelty, Reading, Value, Values
 
 # An account roams once this many hosts, each on a day of its own, have had a logon of this kind from it.
@@ -158,7 +158,7 @@ class Baseline:
             readings=readings,
             novelty=novelty,
             known=known,
-            surge=known and _surges(pattern, rate),
+            surge=known and max(rate.count, pattern.spread.count) > LEAST_SURGE and _surges(pattern, rate),
             off_schedule=rate.is_off_schedule(now) if rate.run_days else False,
             news=news,
             settled=self._is_settled(details.source, rule, age),
@@ -309,7 +309,7 @@ def _key(value: Field) -> str:
 
 
 def _surges(pattern: _Pattern, rate: Rate) -> bool:
-    if rate.count > 10:
+    if rate.count > LEAST_SURGE:
         usual = rate.usual if rate.earlier >= ROUTINE_DAYS else max(rate.usual, pattern.busiest.usual)
         if is_above(rate.count, usual) and rate.count > pattern.busiest.usual:
             return True

@@ -9,11 +9,13 @@ from triage.store.database import Database
 
 # Releases up to 0.2.0 stored a long alert in part only, and marked it with this key.
 CUT = "wazuh_triage_cut"
+_LINE_BREAK = ord("\n")
 
 
 def pack(lines: Sequence[bytes]) -> bytes:
-    # A line break in JSON is only ever white space.
-    return isal_zlib.compress(b"\n".join([line.strip().replace(b"\n", b" ") for line in lines]), 1)
+    # A line break in JSON is only ever white space. `replace` is far slower than `in`, also where it finds nothing.
+    bare = [line.replace(b"\n", b" ") if _LINE_BREAK in line else line for line in map(bytes.strip, lines)]
+    return isal_zlib.compress(b"\n".join(bare), 1)
 
 
 def unpack(body: bytes) -> list[bytes]:
