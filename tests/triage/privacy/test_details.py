@@ -2,7 +2,7 @@
 
 import pytest
 
-from triage.privacy.commands import redact_command
+from triage.privacy.commands import masked_command
 from triage.privacy.names import Leeway, redact_name, shown_country
 from triage.privacy.paths import redact_path, redact_url
 
@@ -23,7 +23,7 @@ from triage.privacy.paths import redact_path, redact_url
     ],
 )
 def test_a_well_known_command_is_shown_whole(command):
-    assert redact_command(command) == command
+    assert masked_command(command).text == command
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_a_well_known_command_is_shown_whole(command):
     ],
 )
 def test_any_other_argument_is_masked(command, expected):
-    assert redact_command(command) == expected
+    assert masked_command(command).text == expected
 
 
 @pytest.mark.parametrize(

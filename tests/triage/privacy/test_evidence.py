@@ -8,7 +8,7 @@ import pytest
 from foundation.history import History
 from tests.triage.privacy.passwords import COMMANDS, passwords
 from tests.wazuh_integration.raw_alerts import line, windows
-from triage.privacy.commands import redact_command
+from triage.privacy.commands import masked_command
 from triage.privacy.disclosure import RedactedAlert, disclose
 from triage.privacy.hosts import Context
 from triage.privacy.known import Known
@@ -60,21 +60,21 @@ def test_no_password_of_everyday_words_is_shown(command):
     ],
 )
 def test_the_evidence_in_a_command_is_shown(command, expected):
-    assert redact_command(command) == expected
+    assert masked_command(command).text == expected
 
 
 def test_a_target_is_shown_once_it_is_a_known_host():
     command, known = r"psexec \\zeus cmd /c ping radiologie-7", Known(History(blank=True))
-    assert redact_command(command, "", Context(known)) == r"psexec \\[withheld] cmd /c ping [withheld]"
+    assert masked_command(command, "", Context(known)).text == r"psexec \\[withheld] cmd /c ping [withheld]"
     known = Known(History(blank=True), is_asset=lambda name: name.startswith("radiologie-"))
     known.learn(parse(line(agent={"id": "001", "name": "ZEUS.hospital.example"})))
-    assert redact_command(command, "", Context(known)) == command
+    assert masked_command(command, "", Context(known)).text == command
 
 
 def test_a_domain_named_after_somebody_in_the_alert_is_withheld():
-    assert redact_command("curl https://zorvek.net/") == "curl https://zorvek.net/"
+    assert masked_command("curl https://zorvek.net/").text == "curl https://zorvek.net/"
     for command in ("curl https://zorvek.net/", "ssh ann@zorvek.net", r"dir \\zorvek.net\a", "a /host:zorvek.net"):
-        assert "zorvek" not in redact_command(command, "", Context(people={"zorvek"}))
+        assert "zorvek" not in masked_command(command, "", Context(people={"zorvek"})).text
 
 
 def test_an_encoded_command_says_what_it_does_and_where_it_goes():
@@ -169,7 +169,7 @@ def test_a_record_with_only_the_first_fields_opens():
     ],
 )
 def test_what_is_searched_for_is_withheld_unless_it_shows_a_hunt_for_passwords(command, expected):
-    assert redact_command(command) == expected
+    assert masked_command(command).text == expected
 
 
 @pytest.mark.parametrize(
@@ -189,4 +189,4 @@ def test_what_is_searched_for_is_withheld_unless_it_shows_a_hunt_for_passwords(c
     ],
 )
 def test_everyday_words_in_one_are_shown_only_where_a_name_is_expected(command, is_shown):
-    assert ("ServiceManager" in redact_command(command.format("ServiceManager"))) == is_shown
+    assert ("ServiceManager" in masked_command(command.format("ServiceManager")).text) == is_shown
