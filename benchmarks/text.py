@@ -57,9 +57,8 @@ def main() -> None:
     began = time.process_time()
     for text in commands:
         models.whole.margin(text)
-    print(
-        f"\nA command seen for the first time: {(time.process_time() - began) / len(commands) * 1e6:.0f} CPU microseconds"
-    )
+    each = (time.process_time() - began) / len(commands)
+    print(f"\nA command that is seen for the first time: {each * 1e6:.0f} CPU microseconds")
     for folder in options.time:
         alerts = list(read_alerts(alerts_file(options.data / folder)))
         fresh, began = TextModel(models.whole.weights, models.whole.lines), time.process_time()
