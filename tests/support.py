@@ -59,8 +59,13 @@ def serious(number, level=12):
     return alerts.event(100000 + number, level, f"Unheard-of event {word}", "custom")
 
 
-def separate_incidents(count, time=T0, first=0):
-    return [raised(serious(n), pc(n), time) for n in range(first, first + count)]
+def warned(number):
+    """The same with a vendor's warning, so that it gets a card of its own even after a day's eight faint findings."""
+    return serious(number) | {"data": {"action": "suspicious_activity"}}
+
+
+def separate_incidents(count, time=T0, first=0, kind=serious):
+    return [raised(kind(n), pc(n), time) for n in range(first, first + count)]
 
 
 @cache

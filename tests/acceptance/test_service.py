@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 from tests.receiver import Receiver
 from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
-from tests.support import T0, WEB, cli, pc, separate_incidents, trifle, until
+from tests.support import T0, WEB, cli, pc, separate_incidents, trifle, until, warned
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
 from triage.store.periodic import Periodic
@@ -142,7 +142,7 @@ def test_scoring_goes_on_while_slack_hangs(service, slack, tmp_path):
     (log := tmp_path / "alerts.json").touch()
     running = service(alerts_log=str(log)).start()
     slack.delay = 14
-    log.write_bytes(b"\n".join([*separate_incidents(20), *chatter(10_000), b""]))
+    log.write_bytes(b"\n".join([*separate_incidents(20, kind=warned), *chatter(10_000), b""]))
     until(lambda: running.decided() == 10_020, 60)
     assert running.status()["pending"] >= 15
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.slack_stand_in import CHANNEL, ODD_ANSWERS, reached, text_of
-from tests.support import T0, WEB, novel, pc, scorer, separate_incidents, serious, trifle
+from tests.support import T0, WEB, novel, pc, scorer, separate_incidents, serious, trifle, warned
 from triage.engine.pipeline import batches
 from triage.messages import Message
 from triage.records import Priority
@@ -45,7 +45,7 @@ def test_a_closed_card_notifies_again_on_a_new_finding_or_a_core_asset(posting, 
 
 def test_urgent_cards_go_first_and_past_the_budget_the_others_roll_up(posting, slack):
     site = posting(CORE, assets="assets.csv", slack={"cards_per_hour": 5})
-    site.feed([*separate_incidents(60), raised(serious(99), pc(99), T0)])
+    site.feed([*separate_incidents(60, kind=warned), raised(serious(99), pc(99), T0)])
     site.deliver()
     assert "pc-99" in slack.posts[0]["text"]
     assert len(slack.cards) == 5
@@ -75,7 +75,7 @@ def test_news_gets_a_card_past_the_budget_and_an_urgent_notice_calls_whoever_is_
 def test_growing_cards_stay_within_the_update_limit(posting, slack):
     site = posting()
     for second in range(0, 120, 2):
-        site.feed(separate_incidents(20, T0 + second))
+        site.feed(separate_incidents(20, T0 + second, kind=warned))
         site.deliver(2)
     site.deliver()
     assert slack.rate_limited == 0
@@ -157,7 +157,7 @@ def test_a_deleted_card_is_posted_anew(posting, slack):
 
 def test_a_days_backlog_is_a_summary_then_incidents_by_urgency_marked_late(posting, slack):
     site = posting()
-    site.feed([*separate_incidents(12), *[raised(novel(20), pc(20), T0)]])
+    site.feed([*separate_incidents(12, kind=warned), *[raised(novel(20), pc(20), T0)]])
     site.clock.now += 86400
     site.deliver()
     assert "13 incidents waited" in slack.posts[0]["text"]

@@ -7,8 +7,7 @@ import sys
 
 import requests
 
-from tests.support import T0, cli, pc
-from tests.triage.reports.sites import grave
+from tests.support import T0, cli, pc, warned
 from triage.scenarios.alerts import raised
 
 
@@ -34,5 +33,5 @@ def test_on_a_terminal_it_shows_a_few_cards_and_serves_the_console_with_process_
 
 
 def test_without_a_terminal_it_ends_by_itself_and_can_show_all_its_cards():
-    lines = b"\n".join(raised(grave(n), pc(n), T0 + 3600 * n) for n in range(14))
+    lines = b"\n".join(raised(warned(n), pc(n), T0 + 3600 * n) for n in range(14))
     assert [cli("demo", "-", *options, input=lines).count("┌") for options in ([], ["--all"])] == [12, 14]

@@ -12,7 +12,7 @@ from model.knowledge import KNOWLEDGE
 from model.scorer import Scorer
 from model.signs import COMMAND_SHAPE
 from model.site_model import has_site_model
-from tests.support import T0, Bench, cli, novel, pc, scorer, serious, trifle, until, write_config
+from tests.support import T0, Bench, cli, novel, pc, scorer, serious, trifle, until, warned, write_config
 from tests.triage.engine.scripted import ScriptedScorer, run
 from tests.triage.learning.networks import network, take_up_model, wary_site
 from triage.incidents.actions import Actor, act_on_alert
@@ -227,7 +227,7 @@ def test_missed_threats_teach_it_to_catch_the_next(tmp_path):
 def test_fine_tuning_changes_the_network_and_is_gated_too(tmp_path):
     site = Bench(tmp_path)
     for n in range(20):
-        answer(site, [raised(serious(n), pc(n), T0 + HOUR * n)], "false_alarm")
+        answer(site, [raised(warned(n), pc(n), T0 + HOUR * n)], "false_alarm")
     cli("retrain", "--fine-tune", "--config", site.config_file)
     (candidate,) = [known for known, _, note in site.store.models.all() if "the gate" in note]
     assert site.store.models.files(candidate)["network.onnx"] != scorer().bundle.files["network.onnx"]
