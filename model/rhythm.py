@@ -1,6 +1,8 @@
 """How rare a kind of alert is on its host and at the site, and how fast alerts are coming."""
 
+import struct
 from collections.abc import Iterable
+from itertools import starmap
 from math import exp, expm1, inf, log1p
 
 import numpy as np
@@ -23,6 +25,7 @@ _SPAN, _COUNT, _DAY_COUNT = (DAY, 224), (_MOST_COUNT, 255), (_MOST_IN_A_DAY, 255
 _LIMITS, _TOPS = np.array([_SPAN, _SPAN, _DAY_COUNT, _SPAN, _DAY_COUNT, *[_COUNT] * 3, _SPAN, *[_COUNT] * 3]).T
 _SCALES = np.array([top / log1p(limit) for limit, top in zip(_LIMITS, _TOPS, strict=True)])
 _NEVER, _NOVELTY_SCALE = 255, 24
+_pack = struct.Struct(f"{len(RHYTHM)}d").pack
 
 
 class _Signature(Struct, array_like=True, gc=False):
@@ -67,13 +70,11 @@ class Rhythm:
 
     def observe(self, alerts: Iterable[tuple[str, str, float]]) -> list[bytes]:
         """For each alert, given as its kind, its host and its time, one byte for each of `RHYTHM`."""
-        amounts: list[float] = []
-        for kind, host_key, now in alerts:
-            amounts += self._count(kind, host_key, now)
-        return _as_bytes(np.array(amounts, np.float64).reshape(-1, len(RHYTHM)))
+        amounts = np.frombuffer(b"".join(starmap(self._count, alerts)), np.float64)
+        return _as_bytes(amounts.reshape(-1, len(RHYTHM)))
 
-    def _count(self, kind: str, host_key: str, now: float) -> tuple[float, ...]:
-        """Adds the alert, and returns the spans and counts before it."""
+    def _count(self, kind: str, host_key: str, now: float) -> bytes:
+        """Adds the alert, and returns the spans and counts before it, packed for NumPy."""
         site, pair, host = self._signatures[kind], self._pairs[kind + host_key], self._hosts[host_key]
 
         since_site = since_pair = since_host = inf
@@ -94,7 +95,7 @@ class Rhythm:
             host.recent_novelty *= minutes
             host.novelty *= hour
 
-        before = (
+        before = _pack(
             since_pair, now - pair.first, pair.day, since_site, site.day,
             pair.seconds, pair.minutes, pair.hour,
             since_host, host.seconds, host.minutes, host.hour, host.novelty, host.recent_novelty,

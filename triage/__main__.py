@@ -1,3 +1,3 @@
-from triage.cli import main
+from triage.cli import run
 
-main(prog_name="wazuh-triage")
+run()

@@ -19,6 +19,8 @@ from triage.service.logs import start_logging
 from triage.store.integrity import WAY_BACK, is_damage
 
 _MODULES = [module.name for module in iter_modules(__path__)]
+# These close all their files themselves. Python would then take most of a second to free what they have remembered.
+_END_AT_ONCE = frozenset({"replay", "serve"})
 # Where to look first for the commands that are not in a module of their own name.
 _HOMES = dict.fromkeys(("report", "hidden", "digest", "drill"), "reports") | dict.fromkeys(
     ("search", "why"), "incidents"
@@ -74,3 +76,15 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     start_logging()
     tune_interpreter()
+
+
+def run() -> None:
+    """The program, as a process of its own."""
+    try:
+        main(prog_name="wazuh-triage")
+    except SystemExit as end:
+        if end.code or _END_AT_ONCE.isdisjoint(sys.argv[1:2]):
+            raise
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(0)

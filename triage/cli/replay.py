@@ -23,7 +23,7 @@ from triage.cli.options import (
 )
 from triage.config import Config, load_config, optional_path
 from triage.engine.batch import Batch
-from triage.engine.pipeline import Pipeline, batches, end_quickly
+from triage.engine.pipeline import Pipeline, batches
 from triage.engine.runner import Runner
 from triage.engine.site import Site
 from triage.learning.registry import bundle_at, bundle_in_force
@@ -154,7 +154,6 @@ def replay(
     FILES are alerts.json, .json.gz, JSON arrays, indexer dumps, folders of those, or - for standard input.
     """
     config = site_config(config_file) if from_state else load_config(config_file)
-    end_quickly()
     refuse_to_overwrite([decisions, cards, report], [*files, *site_files(config_file, config)])
     with private_copy(config.state, upgrade=partial(upgrade, config)) if from_state else scratch_store() as store:
         if from_state and not model:

@@ -3,7 +3,6 @@
 hook or follower -> `process` -> outbox -> `slack_bot.delivery.worker` -> card
 """
 
-import atexit
 import gc
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -214,11 +213,3 @@ def tune_interpreter() -> None:
     A batch makes many objects and no cycles, so frequent collections find nothing and cost about a quarter of its time.
     """
     gc.set_threshold(500_000, 20, 20)
-
-
-def end_quickly() -> None:
-    """Spares the process's end most of a second, in which it would search all that the pipeline remembers for garbage.
-
-    Call it only where every store is closed by hand. One that is left open keeps its write-ahead log.
-    """
-    atexit.register(gc.freeze)

@@ -18,7 +18,6 @@ from triage.config import Config, Secrets
 from triage.console.parts import Parts
 from triage.console.service import ServiceConsole
 from triage.engine.batch import Batch
-from triage.engine.pipeline import end_quickly
 from triage.engine.site import Site
 from triage.service.health import Health
 from triage.service.heartbeat import Heartbeat
@@ -98,7 +97,6 @@ class Service:
             thread.join(max(deadline - time.monotonic(), 0))
         self._jobs.stop()
         self._store.close()
-        end_quickly()
         return not self._died
 
     def _say_ready(self) -> None:

@@ -124,15 +124,14 @@ class Planner:
         if (source.groups or marks) and self._groups.isdisjoint(source.groups) and not self._layout.has_any(marks):
             return
         for name, wanted in source.where.items():
-            names_a_field = len(wanted) == 1 and _ANOTHER_FIELD.fullmatch(wanted[0])
-            positions = self._positions(name, under)
-            others = self._positions(wanted[0].strip("{}"), under) if names_a_field else positions
-            if not (positions and others):
+            if not (positions := self._positions(name, under)):
                 return
-            if names_a_field:
+            if not (len(wanted) == 1 and _ANOTHER_FIELD.fullmatch(wanted[0])):
+                conditions += ((positions[0], frozenset(map(str.lower, wanted))),)
+            elif others := self._positions(wanted[0].strip("{}"), under):
                 equal += ((positions[0], others[0]),)
             else:
-                conditions += ((positions[0], frozenset(value.lower() for value in wanted)),)
+                return
         for variant in source.variants:
             yield from self._recognise(_Match(variant, under, conditions, equal, True, outer.own))
         yield _Match(source, under, conditions, equal, outer.is_variant, outer.own)

@@ -66,8 +66,7 @@ class Roles(Struct, frozen=True, kw_only=True):
 
     def entries(self) -> Iterator[tuple[str, str, str]]:
         """The role, the kind of object if the role is `object`, and the field."""
-        for role in TEXT_ROLES:
-            yield from ((role, "", entry) for entry in getattr(self, role))
+        yield from ((role, "", entry) for role in TEXT_ROLES for entry in getattr(self, role))
         for kind, entries in self.object.items():
             yield from (("object", kind, entry) for entry in entries)
 
