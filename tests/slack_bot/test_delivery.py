@@ -199,7 +199,7 @@ def test_one_escalation_for_a_card_that_nobody_takes(posting, slack):
     assert slack.posts[2]["text"].startswith("<!subteam^SONCALL> Nobody has taken incident 2")
 
 
-def test_a_failed_model_forwards_all_that_no_rule_suppresses_rolled_up(posting, slack, monkeypatch):
+def test_a_failed_model_forwards_all_that_no_rule_suppresses_on_one_card(posting, slack, monkeypatch):
     rule = "- {id: r, action: suppress, match: {host: pc-0}, owner: o, reason: r, expires: 2099-01-01}"
     site = posting({"rules.yaml": rule}, rules="rules.yaml")
     monkeypatch.setattr(scorer(), "logits", lambda *_: 1 / 0)
@@ -207,10 +207,12 @@ def test_a_failed_model_forwards_all_that_no_rule_suppresses_rolled_up(posting, 
     site.deliver()
     assert [d.reason for d in decisions] == ["suppress_rule:r", *["model_failed"] * 8]
     assert len(slack.posts) == 1
-    assert len(reached(slack)) == 8
+    assert {d.incident for d in decisions[1:]} == reached(slack) == {1}
+    assert site.store.incidents.get(1).host_count == 8
     site.one(serious(1), pc(1), T0 + 9)
     site.deliver()
-    assert "Unheard-of" in slack.cards[0]["text"]
+    assert len(slack.posts) == 2
+    assert "Unheard-of" in text_of(slack.posts[1])
 
 
 def test_a_quarter_hour_without_slack_raises_a_wazuh_event(posting, slack):

@@ -8,7 +8,7 @@ import pytest
 
 from tests.browser import CHROMIUM, driven_browser
 from tests.slack_stand_in import ANALYST, LEAD, buttons_of, text_of
-from tests.support import cli, pc, trifle, write_config
+from tests.support import cli, pc, trifle, warned, write_config
 from tests.triage.console.consoles import (
     ENCODED,
     MIMIKATZ,
@@ -17,7 +17,6 @@ from tests.triage.console.consoles import (
     audited,
     link_for,
     named_desk,
-    noise,
     parts_of,
     started,
 )
@@ -82,7 +81,8 @@ def test_a_warm_ups_noise_is_cleared_in_three_clicks_and_undone_by_keyboard_whil
     tmp_path, slack, serve, page
 ):
     now = time.time() - 86400
-    lines = [raised(*noise(n), now + 600 * n) for n in range(1, 41)] + [raised(trifle(n), pc(n), now) for n in (50, 51)]
+    lines = [raised(warned(n), pc(n), now + 600 * n) for n in range(1, 41)]
+    lines += [raised(trifle(n), pc(n), now) for n in (50, 51)]
     lines.insert(20, raised(started(MIMIKATZ, "mimikatz.exe"), pc(60), now + 12_000))
     cli("warm-up", "-", "--config", write_config(tmp_path), input=b"\n".join(lines))
     site = named_desk(tmp_path, slack)
