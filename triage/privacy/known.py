@@ -11,7 +11,7 @@ from foundation.domains import registered_domain
 from foundation.hashing import short_hash
 from foundation.history import DAY, History
 from triage.privacy.allow_lists import allow_list
-from wazuh_integration.alert import Alert, HostKind, Standing
+from wazuh_integration.alert import Alert, Host, HostKind, Standing
 from wazuh_integration.event import ActionOutcome, Family
 
 _MOST_REMEMBERED = 100_000
@@ -44,14 +44,14 @@ class Known:
         self._names = history.table("known", _Seen)
         self._domains = frozenset(domain.lower().lstrip("@*.") for domain in domains)
         self._is_asset = is_asset
-        self._learnt: set[tuple[str, str, str, float]] = set()
+        self._learnt: set[tuple[Host, str, str, float]] = set()
 
     def learn(self, alert: Alert) -> None:
         facts, event = alert.facts, alert.event
         if event.logon and event.family is Family.CLOUD and event.outcome is ActionOutcome.SUCCESS:
             self._learn_from_sign_in(alert)
         account = alert.account if facts.system_account and facts.standing is not Standing.DOUBTFUL else ""
-        key = alert.host.key, account, facts.staff_domain, alert.time // DAY
+        key = alert.host, account, facts.staff_domain, alert.time // DAY
         if key in self._learnt:
             return
         if len(self._learnt) > _MOST_REMEMBERED:
