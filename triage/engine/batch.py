@@ -14,9 +14,11 @@ from triage.reasons import Reason, read_reason
 from triage.records import Decision, Excuse, Finding, Grantor, Incident
 from triage.store import TOTALS, Store, raw_alerts
 from triage.store.marks import LAST_INCIDENT, LAST_SEQ, Mark
+from triage.store.passing_alerts import PassingAlerts
 
 # Raw alerts are compressed together in runs of this many, so that reading one of them is quick.
 _RAW_RUN = 256
+_HISTORY = Grantor.HISTORY
 
 
 @dataclass
@@ -36,7 +38,7 @@ class Batch:
     model_error: str = ""
 
     def note_routine(self, finding: Finding, enriched: EnrichedAlert) -> None:
-        if (excuse := finding.excuse) and excuse.grantor is Grantor.HISTORY:
+        if (excuse := finding.excuse) and excuse.grantor is _HISTORY:
             self.routines.setdefault(routine_of(excuse, enriched.alert.subject), enriched)
 
 
@@ -55,14 +57,16 @@ class Recorder:
         posts: bool,
         keeps_raw: bool,
         counts: bool,
+        shows: bool,
     ) -> None:
         self._config, self._store, self._wall_clock = config, store, wall_clock
         self._posts, self._keeps_raw, self._counts = posts, keeps_raw, counts
-        self._latest_ms = store.alerts.latest_ms()
+        self._alerts = store.alerts if shows else PassingAlerts(store)
+        self._latest_ms = self._alerts.latest_ms()
 
     def holds(self, identity: tuple[int, int]) -> bool:
         """Whether an earlier batch has stored this alert."""
-        return identity[0] <= self._latest_ms and self._store.alerts.holds(identity)
+        return identity[0] <= self._latest_ms and self._alerts.holds(identity)
 
     def new_routines(self, batch: Batch) -> list[tuple[str, str, RedactedAlert]]:
         return [
@@ -79,7 +83,7 @@ class Recorder:
         routines = self.new_routines(batch)
         batch.incidents, batch.opened, batch.notices = tracker.drain()
         with store.transaction():
-            store.alerts.add(decisions, batch.lines, now)
+            self._alerts.add(decisions, batch.lines, now)
             store.alerts.add_rejected(batch.rejected, now)
             store.save_history(history.drain(), now)
             store.incidents.save(batch.incidents, now)

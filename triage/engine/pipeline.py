@@ -115,7 +115,7 @@ class Pipeline:
     ) -> None:
         """`posts` queues messages for Slack. `tells` is false in a warm-up and in shadow mode, whose findings must be
         told again once people listen; a replay, which only imitates the service, leaves it true. `shows` is false
-        where only the decisions are wanted, and the store is thrown away: its incidents then describe no alert.
+        where only the decisions are wanted, and the store is thrown away: it then keeps no alert and masks none.
         Without `returns_fields`, a batch's decisions lack their alerts' raw fields, which are most of its memory."""
         self._config, self._store, self._site, self._wall_clock = config, store, site, wall_clock
         store.alerts.forget_cached_ids()
@@ -125,7 +125,9 @@ class Pipeline:
         self._known = Known(self._history, config.staff_domains, self._is_asset)
         self._tracker = Tracker(config, store, self._history, self._known, tells)
         self._memory = Memory(self._history, self._tracker.receipts, tells)
-        self._recorder = Recorder(config, store, wall_clock, posts=posts, keeps_raw=keeps_raw, counts=counts)
+        self._recorder = Recorder(
+            config, store, wall_clock, posts=posts, keeps_raw=keeps_raw, counts=counts, shows=shows
+        )
         self._last_seq, self._model = LAST_SEQ.read(store), ""
         self._shows, self._returns_fields = shows, returns_fields
         self._made_urgent: set[int] = set()

@@ -38,7 +38,9 @@ def test_hosts_share_a_profile_unless_the_command_names_one_of_them():
 def test_a_pipeline_that_shows_nothing_decides_the_same(tmp_path):
     usual, bare = Bench(tmp_path / "usual"), Bench(tmp_path / "bare")
     bare.pipeline = Pipeline(bare.config, bare.store, bare.site, scorer(), shows=False, returns_fields=False)
-    assert outcomes(bare.feed(mixed_stream())) == outcomes(usual.feed(mixed_stream()))
+    # The stream ends with a duplicate of an alert of an earlier batch.
+    assert outcomes(bare.feed(mixed_stream(), 200)) == outcomes(usual.feed(mixed_stream()))
+    assert bare.store.totals()["duplicates"] == 1
     assert all(step.shown.description for incident in usual.store.incidents.since() for step in incident.steps)
 
 
