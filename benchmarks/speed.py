@@ -33,12 +33,15 @@ def seconds(call: Callable[[], object]) -> float:
     return time.perf_counter() - began
 
 
-def _spawn(command: list[str], environment: dict[str, str]) -> None:
-    assert os.waitpid(os.posix_spawn(command[0], command, environment), 0)[1] == 0
+def _spawn(command: list[str], environment: dict[str, str]) -> float:
+    """The CPU seconds of the command. Its wall time would mostly show how busy the machine is."""
+    _, status, usage = os.wait4(os.posix_spawn(command[0], command, environment), 0)
+    assert status == 0
+    return usage.ru_utime + usage.ru_stime
 
 
 def _process_per_alert() -> float:
-    return seconds(lambda: _spawn([sys.executable, "-c", "import requests"], {"PATH": os.defpath}))
+    return _spawn([sys.executable, "-c", "import requests"], {"PATH": os.defpath})
 
 
 def hook(folder: Path) -> float:
@@ -49,14 +52,15 @@ def hook(folder: Path) -> float:
         baseline.append(_process_per_alert())
         for size, times in calls.items():
             (folder / "alert").write_bytes(b"x" * size * 1024)
-            times += [seconds(lambda: _spawn([str(HOOK), str(folder / "alert")], environment)) for _ in range(20)]
+            times += [_spawn([str(HOOK), str(folder / "alert")], environment) for _ in range(20)]
     base = median(baseline)
     rows = [
         [f"The hook, {size} KB", f"{median(times) * 1000:.1f} ms", f"{base / median(times):.0f}"]
         for size, times in calls.items()
     ]
     print_table(
-        ["One call", "Median", "Times quicker"], [['`python -c "import requests"`', f"{base * 1000:.0f} ms", 1], *rows]
+        ["One call", "Median CPU time", "Times quicker"],
+        [['`python -c "import requests"`', f"{base * 1000:.0f} ms", 1], *rows],
     )
     return base
 
@@ -149,7 +153,7 @@ def throughput(folder: Path, recordings: dict[str, Path], baseline: Path | None,
     print_table([*header, *(["The baseline's alerts a CPU-second", "Times the baseline"] if baseline else [])], rows)
 
 
-def memory(folder: Path) -> None:
+def memory(folder: Path, flood: int) -> None:
     def new_sources(count: int) -> Iterator[bytes]:
         for n in range(count):
             source = f"{11 + (n >> 16)}.{n >> 8 & 255}.{n & 255}.7"
@@ -157,12 +161,16 @@ def memory(folder: Path) -> None:
             yield raised(body, pc(n % 200), T0 + n / 2)
 
     rows = []
-    for count in (100_000, 1_000_000):
-        _write(file := folder / f"sources-{count}.json", new_sources(count))
+    streams = {
+        "5,000 hosts for 20 days": (line for line, _ in Estate(5000, 5000).stream(20)),
+        "Each alert from a new address": new_sources(flood),
+    }
+    for name, lines in streams.items():
+        count = _write(file := folder / "many.json", lines)
         cpu_seconds, megabytes = _serve(CHECKOUT, folder, file, count)
-        rows.append([f"{count:,}", f"{count / cpu_seconds:,.0f}", f"{megabytes:.0f} MB"])
+        rows.append([name, f"{count:,}", f"{count / cpu_seconds:,.0f}", f"{megabytes:.0f} MB"])
         file.unlink()
-    print_table(["Alerts, each from a new address", "Alerts a CPU-second", "Peak memory"], rows)
+    print_table(["`serve`", "Alerts", "Alerts a CPU-second", "Peak memory"], rows)
 
 
 def latency(folder: Path, baseline: float) -> None:
@@ -191,7 +199,7 @@ def latency(folder: Path, baseline: float) -> None:
     rows = [
         ["Hook to Slack, median of 40", f"{median(waits) * 1000:.0f} ms"],
         ["Hook to Slack, 95th percentile", f"{quantiles(waits, n=20)[-1] * 1000:.0f} ms"],
-        ["A process per alert, before it does anything", f"{baseline * 1000:.0f} ms"],
+        ["The CPU time of a process per alert, before it does anything", f"{baseline * 1000:.0f} ms"],
         ["Share of a core with no alerts", f"{idle:.2%}"],
     ]
     print_table(["When idle", "Measured"], rows)
@@ -202,6 +210,7 @@ def main() -> None:
     parser.add_argument("--only", nargs="*", default=["throughput", "memory", "latency"])
     parser.add_argument("--estate", type=Path, help=f"a folder whose {_ALERTS} holds whole Windows alerts")
     parser.add_argument("--baseline", type=Path, help="a checkout of the release to compare with")
+    parser.add_argument("--flood", type=int, default=1_000_000, help="the alerts from new addresses, for memory")
     parser.add_argument("--runs", type=int, default=3, help="how often each throughput is measured")
     options = parser.parse_args()
     recordings = {"Windows estate": options.estate / _ALERTS} if options.estate else {}
@@ -211,7 +220,7 @@ def main() -> None:
         baseline = hook(folder := Path(name))
         parts = {
             "throughput": lambda: throughput(folder, recordings, options.baseline, options.runs),
-            "memory": lambda: memory(folder),
+            "memory": lambda: memory(folder, options.flood),
             "latency": lambda: latency(folder, baseline),
         }
         for part in options.only:
