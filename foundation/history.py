@@ -12,7 +12,7 @@ Loader = Callable[[str, str], bytes | None]
 HOUR = 3600.0
 DAY = 24 * HOUR
 # The limits of each table's cache. A record can take ten times its stored size in memory.
-_CACHED_RECORDS, _CACHED_BYTES = 30_000, 3_000_000
+_CACHED_RECORDS, _CACHED_BYTES = 30_000, 2_000_000
 
 
 class _Cache(dict[str, Record]):
@@ -82,7 +82,7 @@ class History:
 
     def table(self, name: str, kind: type[Record], compact: bool = False) -> Table[Record]:
         """`compact` records take about as much memory as storage, so more of them are kept."""
-        most_bytes = _CACHED_BYTES * (5 if compact else 1)
+        most_bytes = _CACHED_BYTES * (6 if compact else 1)
         self._tables.append(Table(name, kind, self._load, self._blank, most_bytes))
         return self._tables[-1]
 

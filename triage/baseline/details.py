@@ -165,7 +165,7 @@ class Describer:
     def __init__(self, key: bytes) -> None:
         self._key = key
         self._details = lru_cache(maxsize=4096)(self._hashed)
-        self._field = lru_cache(maxsize=16384)(self._path)
+        self._field = lru_cache(maxsize=8192)(self._path)
         self._single = lru_cache(maxsize=8192)(self._last_step)
         self._hash = lru_cache(maxsize=4096)(self._hex)
 

@@ -14,7 +14,7 @@ from triage.privacy.allow_lists import allow_list
 from wazuh_integration.alert import Alert, Host, HostKind, Standing
 from wazuh_integration.event import ActionOutcome, Family
 
-_MOST_REMEMBERED = 100_000
+_MOST_REMEMBERED = 20_000
 # An account is a regular once it has signed in on this many days. A domain needs this many regulars to be the site's.
 _DAYS_OF_A_REGULAR, _LEAST_REGULARS = 3, 5
 # Every Microsoft tenant has such a domain, which its administrators use and nobody thinks of listing.

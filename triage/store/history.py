@@ -15,7 +15,9 @@ from triage.store.database import Database
 
 Change = tuple[str, str, bytes]
 # These bound the time to read the log at a start, and the memory that holds its records.
-_MOST_BATCHES, _MOST_CHANGES, _MOST_RECORDS = 2000, 200_000, 60_000
+_MOST_BATCHES, _MOST_CHANGES, _MOST_RECORDS = 2000, 200_000, 40_000
+# A larger batch is merged at once. Packing it for the log would hold it in memory several times over.
+_MOST_BYTES = 4_000_000
 _decode = msgspec.msgpack.Decoder(list[Change]).decode
 
 
@@ -47,7 +49,8 @@ class StoredHistory:
             logged = self._log()
             _apply(changes, logged)
             self._changes += len(changes)
-            if self._batches >= _MOST_BATCHES or self._changes >= _MOST_CHANGES or len(logged) >= _MOST_RECORDS:
+            is_full = self._batches >= _MOST_BATCHES or self._changes >= _MOST_CHANGES or len(logged) >= _MOST_RECORDS
+            if is_full or sum(map(len, map(itemgetter(2), changes))) > _MOST_BYTES:
                 self.merge(now)
             else:
                 self._batches += 1
@@ -57,10 +60,11 @@ class StoredHistory:
     def merge(self, now: float) -> None:
         """Afterwards the table `history` holds every record."""
         with self._db.transaction():
+            logged = self._log()
             self._db.write_many(
                 f"""INSERT INTO history VALUES (?, ?, ?, {int(now):d})
                     ON CONFLICT (kind, key) DO UPDATE SET record = excluded.record, touched = excluded.touched""",
-                [(kind, key, record) for (kind, key), record in sorted(self._log().items())],
+                ((*name, logged[name]) for name in sorted(logged)),
             )
             self._db.write("DELETE FROM history_log")
             self._logged, self._batches, self._changes = {}, 0, 0
