@@ -51,7 +51,7 @@ def _incidents(days: int, rng: random.Random) -> Iterator[Incident]:
         incident.steps[0].seq = rng.randrange(1, _ALERTS)
         for _ in range(0 if listed else rng.choice([0, 0, 2, 5, 20])):
             activity = f"activity {skewed(800)}"
-            incident.steps.append(structs.replace(incident.steps[0], pattern=activity, habit=activity))
+            incident.steps.append(structs.replace(incident.steps[0], pattern=activity, dedup_key=activity))
         yield incident
 
 

@@ -165,7 +165,7 @@ def _site_with_history(folder: Path, verdicts: int, rules: int) -> Bench:
     with store.transaction():
         for n, decision in enumerate(decisions):
             kind, host = "false_alarm" if n % 20 else "threat", decision.alert.host.key
-            scope, incident = Scope((host,) if kind == "threat" else (), ((decision.habit, host),)), 10**6 + n
+            scope, incident = Scope((host,) if kind == "threat" else (), ((decision.dedup_key, host),)), 10**6 + n
             store.actions.add(
                 Action(incident, None, kind, f"U{n % 5}", "analyst", T0, T0, 0, decision.seq, 1, "", f"old {n}", scope)
             )

@@ -34,7 +34,7 @@ class Manifest(msgspec.Struct, frozen=True, kw_only=True):
     features: tuple[str, ...] = INPUTS
     threshold: Annotated[float, msgspec.Meta(gt=0, lt=1)]
     settings: Settings
-    # For each kind of alert that training covered, the highest counts that it reached there: see `model.coverage`.
+    # The kinds of alert that were noise in training, with their highest counts there: see `model.noise_list`.
     grounds: dict[str, tuple[int, int]]
     data: dict[str, Any]
     # Of the network, and of each other file.

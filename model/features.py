@@ -12,9 +12,12 @@ from model.rhythm import RHYTHM, count_of
 from model.signs import COMMAND_SHAPE, SIGNS
 from triage.baseline.details import Role
 
+# Bundles store the names of their features, so these keep the words that they had: "look" stands for the signs, and
+# "activity" for the content key.
+ROLE_NAMES = {role: role.name.lower() for role in Role} | {Role.SIGNS: "look"}
 # For each role: how new its value is, how surprising that is, how much of it is new, and how stable its field is.
 SURPRISE = tuple(
-    f"{role.name.lower()} {part}" for role in Role for part in ("novelty", "surprise", "reach", "stability")
+    f"{name} {part}" for name in ROLE_NAMES.values() for part in ("novelty", "surprise", "reach", "stability")
 )
 BASELINE = (
     "routine",
@@ -49,7 +52,7 @@ EVENT = (
     "adds itself",
     "IPS severity",
 )
-LOOKS = tuple(f"sign {name}" for name in SIGNS)
+SIGN_FEATURES = tuple(f"sign {name}" for name in SIGNS)
 # Whether the behaviour is new or only a value, and how well the site knows the program and its parent.
 NEWS = (
     "new behaviour",
@@ -62,7 +65,7 @@ NEWS = (
     "lineage days",
 )
 # Stored rows are read by position, so a further feature goes at the end. Bundles and samples of format 2 have these.
-SECOND_FEATURES = (*MEANING, *RHYTHM, *SURPRISE, *BASELINE, *RECENT, *EVENT, *LOOKS, *COMMAND_SHAPE)
+SECOND_FEATURES = (*MEANING, *RHYTHM, *SURPRISE, *BASELINE, *RECENT, *EVENT, *SIGN_FEATURES, *COMMAND_SHAPE)
 FEATURES = (*SECOND_FEATURES, *KNOWLEDGE, *NEWS)
 WIDTH = len(FEATURES)
 POSITION = {name: position for position, name in enumerate(FEATURES)}

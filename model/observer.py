@@ -72,7 +72,7 @@ def _day_features(match: BaselineMatch, age: float) -> bytes:
     days = (
         8 * match.routine, 8 * match.surge, 8 * match.new_place, int(age / DAY),
         match.rule_days, match.pattern_days, match.days_here,
-        match.activity_days, match.activity_hosts, match.activity_days_here,
+        match.content_days, match.content_hosts, match.content_days_here,
         match.actor_days, match.actor_days_here, match.network_days,
         match.program_days, match.lineage_days,
     )  # fmt: skip

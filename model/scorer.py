@@ -26,7 +26,7 @@ class Score(Struct, frozen=True, gc=False):
     # The network's score with the prior applied, and that score as the site model refines it.
     network: float
     refined: float
-    # Verdicts have taught the site model that this habit is a threat.
+    # Verdicts have taught the site model that this dedup key is a threat.
     taught_as_threat: bool = False
 
 

@@ -94,7 +94,7 @@ def signs_in(text: str) -> bytes:
 def command_shape(command: str) -> bytes:
     """One byte for each of `COMMAND_SHAPE`.
 
-    The signs of a habit's parent and program are the same for all its commands, so these judge the command alone.
+    The signs of a dedup key's parent and program are the same for all its commands, so these judge the command alone.
     """
     command = clipped(command)
     grades = _signs_of(shipped_detections().match(sign_fields(command)))

@@ -1,7 +1,8 @@
 """What a site's verdicts have taught: a forest that refines the network's score.
 
-The forest changes a score only for habits that have verdicts. It may lower the score of a habit that analysts cleared
-in several incidents, up to the rate that they saw. It may raise that of a habit that they confirmed as a threat.
+The forest changes a score only for dedup keys that have verdicts. It may lower the score of a dedup key that analysts
+cleared in several incidents, up to the rate that they saw. It may raise that of a dedup key that they confirmed as a
+threat.
 """
 
 from collections.abc import Sequence
@@ -13,8 +14,8 @@ from numpy.typing import NDArray
 
 from foundation.history import DAY, HOUR
 from model.bundle import SITE_FOREST, SITE_MEMORY, Bundle
-from model.coverage import within
 from model.features import POSITION, SECOND_FEATURES
+from model.noise_list import within
 from model.runtime import open_session
 
 _OF_VERDICTS = ("cleared here", "cleared anywhere", "confirmed", "hours from cleared")
@@ -27,17 +28,17 @@ SITE_FORMAT = 2
 
 
 class Case(NamedTuple):
-    habit: str
+    dedup_key: str
     host: str
     time: float
     # The alert's features, and the byte that marks a core alert.
     features: bytes
-    # For an alert without a telling detail, its key from `rules.coarse_habits`.
-    coarse_habit: str = ""
+    # For an alert without a telling detail, its key from `rules.coarse_keys`.
+    coarse_key: str = ""
 
 
 class Record(msgspec.Struct):
-    """The verdicts on one habit, on one host or anywhere. Each incident counts once."""
+    """The verdicts on one dedup key, on one host or anywhere. Each incident counts once."""
 
     cleared: int = 0
     confirmed: int = 0
@@ -56,18 +57,18 @@ class Memory(msgspec.Struct):
     anywhere: dict[str, Record]
 
     def records(self, case: Case) -> tuple[Record, Record]:
-        """On the case's host, and anywhere. Verdicts on its coarse habit count if they say more than its own."""
-        own = self._records(case.habit, case.host)
-        if case.coarse_habit not in self.anywhere:
+        """On the case's host, and anywhere. Verdicts on its coarse key count if they say more than its own."""
+        own = self._records(case.dedup_key, case.host)
+        if case.coarse_key not in self.anywhere:
             return own
-        coarse = self._records(case.coarse_habit, case.host)
+        coarse = self._records(case.coarse_key, case.host)
         return max(own, coarse, key=lambda pair: (pair[1].confirmed, pair[0].cleared, pair[1].cleared))
 
-    def _records(self, habit: str, host: str) -> tuple[Record, Record]:
-        return self.on_host.get(f"{habit} {host}", _BLANK), self.anywhere.get(habit, _BLANK)
+    def _records(self, dedup_key: str, host: str) -> tuple[Record, Record]:
+        return self.on_host.get(f"{dedup_key} {host}", _BLANK), self.anywhere.get(dedup_key, _BLANK)
 
     def knows(self, case: Case) -> bool:
-        return case.habit in self.anywhere or case.coarse_habit in self.anywhere
+        return case.dedup_key in self.anywhere or case.coarse_key in self.anywhere
 
     def knows_threat(self, case: Case) -> bool:
         return self.knows(case) and self.records(case)[1].confirmed > 0
@@ -78,7 +79,7 @@ class Memory(msgspec.Struct):
         here, anywhere = self.records(case)
         if anywhere.confirmed and (here.confirmed or here.cleared < _INCIDENTS):
             return False
-        # A habit without an actor is too broad to clear everywhere.
+        # A dedup key without an actor is too broad to clear everywhere.
         widely = (
             bool(case.features[POSITION["has actor"]]) and anywhere.hosts >= _HOSTS and anywhere.analysts >= _ANALYSTS
         )

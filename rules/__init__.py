@@ -1,1 +1,1 @@
-"""What a site knows without a model: assets, routine, floors and suppression rules."""
+"""What people write: site rules, Sigma rules, the inventory and indicator lists."""

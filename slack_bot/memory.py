@@ -17,7 +17,7 @@ from triage.summaries.related import MOST_EARLIER, Chapter, Precedent, Related
 
 ON_A_CARD = 5
 _SHARED = {
-    Role.HABIT: "behaviour",
+    Role.DEDUP_KEY: "behaviour",
     Role.PATTERN: "kind of alert",
     Role.HOST: "host",
     Role.ADDRESS: "address",
@@ -86,7 +86,7 @@ class Memory:
             earlier[each.telling.id]
             for each in precedents
             if each.telling.id in earlier and each.telling.verdict
-            if each.telling.verdict == "threat" or each.key.role is Role.HABIT
+            if each.telling.verdict == "threat" or each.key.role is Role.DEDUP_KEY
         )
         return Recalled(tuple(earlier.values()), tuple(story), tuple(links), next(deciding, ""))
 
@@ -94,7 +94,9 @@ class Memory:
         by_incident: dict[int, list[Precedent]] = {}
         for precedent in precedents:
             # The same kind of alert, with other details, is worth a line only if the very same has not been seen.
-            if precedent.key.role is not Role.PATTERN or all(each.key.role is not Role.HABIT for each in precedents):
+            if precedent.key.role is not Role.PATTERN or all(
+                each.key.role is not Role.DEDUP_KEY for each in precedents
+            ):
                 by_incident.setdefault(precedent.telling.id, []).append(precedent)
         for number, shared in by_incident.items():
             names = [self._named(incident, precedent.key) for precedent in shared]

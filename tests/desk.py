@@ -73,7 +73,7 @@ def add_stage(store, number, now):
     incident = store.incidents.get(number)
     incident.count, incident.last_seq = incident.count + 1, incident.last_seq + 1
     incident.round = incident.last_seq
-    incident.steps.append(structs.replace(incident.steps[0], seq=incident.round, habit=f"stage {incident.round}"))
+    incident.steps.append(structs.replace(incident.steps[0], seq=incident.round, dedup_key=f"stage {incident.round}"))
     store.incidents.save([incident], now)
 
 

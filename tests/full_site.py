@@ -20,7 +20,7 @@ def full_site(folder, slack):
     for body, agent in [(novel(1, 12), pc(1)), (started("cmd /c dir"), DC), (serious(3), pc(3)), (serious(4), pc(4))]:
         site.one(body, agent, now)
     listed = site.one(trifle(1), pc(5), now)
-    store.tuning.add_earned([(listed.habit, "", store.incidents.get(5).primary_step.shown)], now)
+    store.tuning.add_earned([(listed.dedup_key, "", store.incidents.get(5).primary_step.shown)], now)
     site.press("Threat", 1)
     site.press("Expected activity", 2, reason="A nightly job")
     store.tuning.move(1, "proposed", "approved", now)

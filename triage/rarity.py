@@ -1,6 +1,6 @@
 """How unusual an alert was when it was decided, in numbers. They are read back from its stored features."""
 
-from model.features import POSITION, count_in
+from model.features import POSITION, ROLE_NAMES, count_in
 from triage.baseline.details import Role
 from triage.baseline.values import Novelty
 from triage.phrases import counted
@@ -17,7 +17,7 @@ _SUBJECTS = {
     Role.ACTOR: "Such activity by this account",
     Role.PARENT: "This parent of the program",
     Role.OTHER: "A detail of this alert",
-    Role.LOOK: "This form of it",
+    Role.SIGNS: "This form of it",
 }
 _SEEN = {
     Novelty.NEVER: "never seen {among} in {days}",
@@ -49,7 +49,7 @@ def _novelty(decision: Decision, hosts: int) -> str:
     if row[POSITION["new place"]] and (row[POSITION["successful logon"]] or not inside):
         place = "inside the network" if inside else "this country or from outside"
         return f"This account had not come from {place} in {days}"
-    novelty = {role: row[POSITION[f"{role.name.lower()} novelty"]] for role in _SUBJECTS}
+    novelty = {role: row[POSITION[f"{ROLE_NAMES[role]} novelty"]] for role in _SUBJECTS}
     role = max(novelty, key=novelty.__getitem__)
     among = f"on {hosts:,} hosts" if hosts > 1 else "here"
     seen = next((words for least, words in _SEEN.items() if novelty[role] >= least), "").format(among=among, days=days)

@@ -169,9 +169,9 @@ class Decision(Struct, frozen=True):
     reason: str
     score: float
     incident: int | None
-    # Hashed keys of the kind of alert, and of that kind together with its actor and details.
+    # See `Details`. Here and below, `name` is what the stored JSON calls the field.
     pattern: str = ""
-    habit: str = ""
+    dedup_key: str = field(default="", name="habit")
     notified: bool = False
     listed: bool = False
     # All that were raised, excused or not. The one that decided comes first.
@@ -193,10 +193,10 @@ class Decision(Struct, frozen=True):
 
 
 class Step(Struct):
-    """The alerts of one habit within an incident, represented by the first."""
+    """The alerts of one dedup key within an incident, represented by the first."""
 
     pattern: str
-    habit: str
+    dedup_key: str = field(name="habit")
     subject: str
     seq: int
     reason: str
@@ -204,8 +204,8 @@ class Step(Struct):
     priority: Priority
     shown: RedactedAlert
     count: int = 1
-    # The habit without its actor and origin.
-    activity: str = ""
+    # The dedup key without its actor and origin.
+    content_key: str = field(default="", name="activity")
     # Those of its first alert that no excuse dropped, strongest first. An older release stored none.
     findings: tuple[Finding, ...] = ()
 
@@ -275,12 +275,12 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     # Its hosts and, for a threat, its sources.
     keys: tuple[str, ...] = ()
     # Each with its host.
-    habits: tuple[tuple[str, str], ...] = ()
+    dedup_keys: tuple[tuple[str, str], ...] = field(default=(), name="habits")
     # The findings that the card showed, each as `Finding.shown_as`. None if the verdict was not given on such a card.
     findings: tuple[str, ...] | None = None
-    # Until this time, it also covers the same habits on all other hosts.
+    # Until this time, it also covers the same dedup keys on all other hosts.
     until: float = 0
-    # For a threat, those of its habits that were the attack itself.
+    # For a threat, those of its dedup keys that were the attack itself.
     threats: tuple[str, ...] = ()
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from wazuh_integration.addresses import address, is_nowhere
 from wazuh_integration.fields import Json, long_text, section, text
 
-# Within the ranges that Wazuh's migration guide gives. "high" spans 10 to 13, and takes the side of the floor.
+# Within the ranges that Wazuh's migration guide gives. "high" spans 10 to 13, and is taken as grave.
 _LEVELS = {"informational": 3, "low": 5, "medium": 8, "high": 12, "critical": 15}
 # Under this key the alert keeps the finding's own fields.
 FINDING = "original"

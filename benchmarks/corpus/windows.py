@@ -32,8 +32,8 @@ def windows_site(site: Site, recordings: Recordings, commands: Commands) -> None
     estate.recorded_attacks(recordings)
     estate.lone_alerts(recordings)
     estate.turned_jobs()
-    estate.recorded_habits(recordings)
-    estate.written_habits()
+    estate.recorded_dedup_keys(recordings)
+    estate.written_dedup_keys()
     estate.intruders()
     directory_work(site, estate.admins)
 
@@ -175,7 +175,7 @@ class WindowsEstate:
                 self.site.add(time, host, run(self.site.fill(usual)))
             self.site.attack("turned job", [Move(host, run(self.site.fill(turned)))], history_days=6)
 
-    def recorded_habits(self, recordings: Recordings) -> None:
+    def recorded_dedup_keys(self, recordings: Recordings) -> None:
         """A recorded attack command, where the same account runs the same program from the same parent every day."""
 
         def suitable(recording: Recording) -> Recording:
@@ -191,21 +191,21 @@ class WindowsEstate:
             pool = [text for text in map(levelled, recordings.everyday[alert.program]) if grade(text) < DAMNING]
             if pool:
                 run = partial(_with_command, alert, desk)
-                self._habit(desk[0], run, lambda pool=pool: self.site.fill(self.rng.choice(pool)))
+                self._dedup_key(desk[0], run, lambda pool=pool: self.site.fill(self.rng.choice(pool)))
                 if self.site.chance(0.8):
                     self.site.attack("camouflaged", [Move(desk[0], run(""))], history_days=5)
 
-    def written_habits(self) -> None:
+    def written_dedup_keys(self) -> None:
         for host, user in self.rng.sample(self.desks, 24):
             shell = self.rng.choice(["cmd", "powershell"])
             parent = self.site.text("remote_parents") if self.site.chance(0.15) else self.rng.choice(_USUAL_PARENTS)
             run = self.runner(user, parent, shell)
-            self._habit(host, run, partial(self.commands.harmless, self.site, "windows_admin"))
+            self._dedup_key(host, run, partial(self.commands.harmless, self.site, "windows_admin"))
             if self.site.chance(0.6):
                 command = self.commands.single(self.site, "windows_hostile")
                 self.site.attack("camouflaged", [Move(host, run(command))], history_days=5)
 
-    def _habit(self, host: Agent, run: Runner, draw: Callable[[], str]) -> None:
+    def _dedup_key(self, host: Agent, run: Runner, draw: Callable[[], str]) -> None:
         repertoire = [draw() for _ in range(self.rng.choice([1, 3, 6, 10]))]
         novelty = self.rng.choice([0, 0.03, 0.1])
         for time in self.site.moments(self.rng.uniform(1, 3)):

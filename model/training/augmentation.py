@@ -9,7 +9,7 @@ from math import sqrt
 import torch
 from torch import Tensor
 
-from model.features import DAY_STEP, INPUTS, LOOKS
+from model.features import DAY_STEP, INPUTS, SIGN_FEATURES
 from model.meaning import MEANING
 from model.rhythm import HOST, RHYTHM
 
@@ -18,7 +18,7 @@ _RESTYLED_SHARE, _TRANSPLANTED_SHARE = 0.3, 0.15
 _WITHHELD = (
     (("community rule level", "community rules"), 0.5, True),
     (("text score",), 0.15, False),
-    ((*LOOKS, "command grade", "command signs", "own rule level", "own rules"), 0.15, False),
+    ((*SIGN_FEATURES, "command grade", "command signs", "own rule level", "own rules"), 0.15, False),
 )
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from foundation.history import History
 from model.bundle import REHEARSAL, Bundle
-from model.coverage import HOUR, MINUTES
 from model.features import FIRST_FEATURES, POSITION, WIDTH
+from model.noise_list import HOUR, MINUTES
 from model.observer import Observer, Sighting
 from model.training.scenarios import THREAT, UNKNOWN, Trace, variants
 from triage.baseline.values import Novelty
@@ -71,16 +71,16 @@ class Examples:
             weights[label] /= 2 * weights[label].sum()
         return weights
 
-    def coverage(self) -> dict[str, tuple[int, int]]:
+    def noise_list(self) -> dict[str, tuple[int, int]]:
         """The plain kinds that were false alarms in more than one network, with the highest counts that they had."""
-        noise, covered = ~self.threat & (self.stands_for > 0), {}
+        noise, listed = ~self.threat & (self.stands_for > 0), {}
         needed = min(len(np.unique(self.network)), 2)
         for kind in np.unique(self.kind[noise & (np.char.find(self.kind, " ") < 0)]):
             own = self.kind == kind
             if len(np.unique(self.network[own & noise])) >= needed:
                 minutes, hour = self.windows[own, -1][:, [MINUTES, HOUR]].max(0)
-                covered[str(kind)] = int(minutes), int(hour)
-        return covered
+                listed[str(kind)] = int(minutes), int(hour)
+        return listed
 
 
 def examples_from(trace: Trace, window: int, network: str, seed: int = 0) -> Examples:

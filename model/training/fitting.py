@@ -74,7 +74,7 @@ def train(
     manifest = Manifest(
         threshold=choose_threshold(scores, validation),
         settings=settings,
-        grounds=Examples.join([training, validation]).coverage(),
+        grounds=Examples.join([training, validation]).noise_list(),
         data=data | facts,
     )
     rows = np.random.default_rng(settings.seed).choice(len(training), _REHEARSED, p=training.weights())
@@ -86,7 +86,7 @@ def train(
 def fine_tune(bundle: Bundle, verdicts: Examples) -> Bundle:
     """A few gentle epochs on the site's verdicts, mixed with first training windows so that those are not forgotten.
 
-    Calibration, threshold and coverage stay: a few verdicts are too little to let the network hide new kinds alone.
+    Calibration, threshold and noise list stay: a few verdicts are too little to let the network hide new kinds alone.
     """
     settings = bundle.manifest.settings
     gentle = structs.replace(settings, learning_rate=settings.learning_rate / 10, epochs=3, batches_per_epoch=40)

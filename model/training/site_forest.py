@@ -12,10 +12,10 @@ from onnx import TensorProto, helper
 
 from model.bat import BatSelector
 from model.bundle import SITE_FOREST, SITE_MEMORY, Bundle, assemble
-from model.coverage import HOUR, MINUTES
 from model.features import FEATURES, RECENT, SECOND_FEATURES
 from model.forest import WeightedForest
 from model.meaning import MEANING
+from model.noise_list import HOUR, MINUTES
 from model.rhythm import RHYTHM
 from model.scorer import Scorer
 from model.site_model import SITE_FEATURES, SITE_FORMAT, Case, Memory, Record, hour_of_day, site_row
@@ -25,8 +25,9 @@ from model.training.examples import rehearsed
 ROWS_PER_INCIDENT = 4
 _MOST_HOURS = 24
 _IR_VERSION = 8
-# The forest is asked only about habits that have verdicts, and a habit already fixes an alert's details. How new those
-# are changes from day to day, and says nothing about a verdict. So it sees the rule, the rates and what came before.
+# The forest is asked only about dedup keys that have verdicts, and a dedup key already fixes an alert's details. How
+# new those are changes from day to day, and says nothing about a verdict. So it sees the rule, the rates and what came
+# before.
 _LEFT_OUT = set(FEATURES) - {*MEANING, *RHYTHM, *RECENT}
 _CANDIDATES = np.array([column for column, name in enumerate(SITE_FEATURES) if name not in _LEFT_OUT])
 
@@ -48,8 +49,8 @@ def remember(incidents: Sequence[Judged]) -> Memory:
         counted = set()
         for case in incident.cases:
             records = [
-                memory.on_host.setdefault(f"{case.habit} {case.host}", Record()),
-                memory.anywhere.setdefault(case.habit, Record()),
+                memory.on_host.setdefault(f"{case.dedup_key} {case.host}", Record()),
+                memory.anywhere.setdefault(case.dedup_key, Record()),
             ]
             # What is expected on one host says nothing about any other.
             for record in records[: 1 if incident.verdict == "expected" else 2]:
@@ -66,10 +67,10 @@ def remember(incidents: Sequence[Judged]) -> Memory:
                 if first:
                     record.hours = [*record.hours[1 - _MOST_HOURS :], hour_of_day(case.time)]
             if incident.verdict == "false_alarm":
-                hosts[case.habit].add(case.host)
-                analysts[case.habit].add(incident.analyst)
-    for habit, record in memory.anywhere.items():
-        record.hosts, record.analysts, record.hours = len(hosts[habit]), len(analysts[habit]), []
+                hosts[case.dedup_key].add(case.host)
+                analysts[case.dedup_key].add(incident.analyst)
+    for dedup_key, record in memory.anywhere.items():
+        record.hosts, record.analysts, record.hours = len(hosts[dedup_key]), len(analysts[dedup_key]), []
     return memory
 
 

@@ -43,8 +43,8 @@ def test_texts_keep_their_scores(bundle):
 
 def test_windows_keep_their_scores(bundle):
     scorer, steps = Scorer(bundle, "cpu"), np.pad(rehearsed(bundle).windows, ((0, 0), (0, 0), (0, 1)))
-    for habit, row, *scores in EXPECTED["windows"]:
-        case = Case(habit, "001", 1.77e9, bytes(steps[row, -1]))
+    for dedup_key, row, *scores in EXPECTED["windows"]:
+        case = Case(dedup_key, "001", 1.77e9, bytes(steps[row, -1]))
         [score] = scorer.judge([bytes(steps[row])], [case], bundle.manifest.threshold)
         assert [score.network, score.refined] == pytest.approx(scores, abs=1e-4)
 

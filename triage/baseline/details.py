@@ -32,7 +32,7 @@ class Role(IntEnum):
     PARENT = 6
     MEMBER = 7
     # The signs in the command or object, and the type of the file.
-    LOOK = 8
+    SIGNS = 8
     # The fields that fill no role.
     OTHER = 9
 
@@ -48,10 +48,12 @@ _REMOTE_DESKTOP, _AT_THE_CONSOLE = "10", ("2", "7", "11")
 
 
 class Details(Struct, frozen=True, gc=False):
-    # The rule with its action and program; that with its object, command and parent; and that with actor and origin.
+    # A keyed hash of the rule with its action and program.
     pattern: str
-    activity: str
-    habit: str
+    # The pattern with its object, command and parent: what was done, whoever did it.
+    content_key: str
+    # The content with its actor and origin. Alerts that share it on a host are duplicates, and share a verdict.
+    dedup_key: str
     # The pattern with the form of its command and the folder of its object: what stays when only the values change.
     form: str
     # The kind of log that it came from.
@@ -66,8 +68,8 @@ class Details(Struct, frozen=True, gc=False):
     values: tuple[int, ...]
     # The arguments are all of the command, and it need not be routine in its exact form.
     arguments_suffice: bool
-    # Single values: the activity; and, under any rule, the actor, its country and the origin's network.
-    activity_field: Field
+    # Single values: the content key; and, under any rule, the actor, its country and the origin's network.
+    content_field: Field
     actor_field: Field | None
     place_field: Field | None
     network_field: Field | None
@@ -247,9 +249,11 @@ class Describer:
     def _hashed(self, roles: _Roles) -> Details:
         single, pattern, actor, origin = self._single, roles.pattern, roles.actor, roles.origin
         program = roles.kind[1:]
-        activity = self._hash(pattern, *_exact(roles, roles.command))
+        content_key = self._hash(pattern, *_exact(roles, roles.command))
         whence = origin[-1 if roles.remote else 0] if origin else ""
-        habit = self._hash(activity, actor, whence, roles.member, *(shape_of(forms) for _, forms in roles.others))
+        dedup_key = self._hash(
+            content_key, actor, whence, roles.member, *(shape_of(forms) for _, forms in roles.others)
+        )
         # The form of a logon or an operation is who did it, and from where.
         targets = (each.forms[0] for each in roles.arguments if each.part is Part.TARGET)
         form = (roles.parent, form_of(roles.arguments), *targets, *roles.target[-2:][:1], roles.member, roles.signs)
@@ -260,8 +264,8 @@ class Describer:
         compared = [field for _, field in (*fields, *arguments, *parameters)] + ([place] if place else [])
         return Details(
             pattern=pattern,
-            activity=activity,
-            habit=habit,
+            content_key=content_key,
+            dedup_key=dedup_key,
             form=self._hash(pattern, *form, *(() if roles.command or (program and roles.target) else (actor, whence))),
             source=roles.source,
             fields=fields,
@@ -270,7 +274,7 @@ class Describer:
             parameters=parameters,
             values=tuple([field.path[-1][1] for field in compared]),
             arguments_suffice=not roles.strict and is_whole(roles.arguments),
-            activity_field=single(pattern, "activity", activity),
+            content_field=single(pattern, "activity", content_key),
             actor_field=single("", "actor", actor) if actor else None,
             place_field=place,
             network_field=single("", "network", origin[1]) if origin[1:] else None,
@@ -321,7 +325,7 @@ class Describer:
         if target or command or (roles.others and (strict or roles.signs.strip("0"))):
             # What is sensitive or suspicious must be routine for this very actor.
             forms = (roles.signs, roles.actor, "\0".join(_exact(roles, command))) if strict else (roles.signs,)
-            yield Role.LOOK, field(pattern, "look", forms)
+            yield Role.SIGNS, field(pattern, "look", forms)
 
     def _of_others(self, roles: _Roles) -> Iterator[tuple[Role, Field]]:
         for name, forms in roles.others:

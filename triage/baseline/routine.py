@@ -54,10 +54,10 @@ class BaselineMatch(Struct, frozen=True, gc=False):
     rule_days: int = 0
     pattern_days: int = 0
     days_here: int = 0
-    # Earlier days and vouching hosts of the activity, and its earlier days on this host.
-    activity_days: int = 0
-    activity_hosts: int = 0
-    activity_days_here: int = 0
+    # Earlier days and vouching hosts of the content key, and its earlier days on this host.
+    content_days: int = 0
+    content_hosts: int = 0
+    content_days_here: int = 0
     # Earlier days of the actor anywhere and on this host, and of the origin's network anywhere.
     actor_days: int = 0
     actor_days_here: int = 0
@@ -72,7 +72,7 @@ class BaselineMatch(Struct, frozen=True, gc=False):
     # About how many hosts began to show the pattern in the last hour, and how many alerts of it this host had.
     spread: float = 0
     hourly: float = 0
-    # What vouches for a routine alert: its activity or, where that churns, its pattern. With the days and hosts on
+    # What vouches for a routine alert: its content key or, where that churns, its pattern. With the days and hosts on
     # which that was seen, and the site's age when it first was.
     precedent: tuple[str, int, int, float] = ("", 0, 0, 0)
     # The novelty and the hash of each argument, and of each field without a role, that is not routine.
@@ -138,13 +138,13 @@ class Baseline:
             # What laptops do every day is still news on a core asset.
             readings = _with(readings, _KIND, _ELSEWHERE)
 
-        # A churning activity would only push the lasting ones out.
+        # A churning content key would only push the lasting ones out.
         churns = readings[_OBJECT].novelty == _CHURN or readings[_COMMAND].novelty == _CHURN
-        activity = UNSEEN if churns else values.count(details.activity_field, host, age, learn)
+        content = UNSEEN if churns else values.count(details.content_field, host, age, learn)
 
         news = _NO_NEWS
         # A routine command has routine arguments, so they only need to be counted once a day.
-        if readings is not _ALL_USUAL or details.parameters or activity.began == age:
+        if readings is not _ALL_USUAL or details.parameters or content.began == age:
             # Arguments say nothing until they have been learnt for as long as the pattern has, or for three days.
             learnt = pattern.argument_days.earlier >= min(pattern_value.days, ROUTINE_DAYS)
             readings, news, new_arguments = self._find_news(details, readings, pattern_value, learnt, host, age, learn)
@@ -152,7 +152,7 @@ class Baseline:
         novelty = 0 if readings is _ALL_USUAL else max(readings).novelty
         known = novelty <= _CHURN
 
-        precedent, key = (activity, details.activity) if activity.days else (pattern_value, details.pattern)
+        precedent, key = (content, details.content_key) if content.days else (pattern_value, details.pattern)
         network, program, lineage = details.network_field, details.program_field, details.lineage_field
         return BaselineMatch(
             readings=readings,
@@ -165,14 +165,14 @@ class Baseline:
             rule_days=rule.days,
             pattern_days=pattern_value.days,
             days_here=rate.earlier,
-            activity_days=activity.days,
-            activity_hosts=activity.hosts,
-            activity_days_here=activity.days_on(host),
+            content_days=content.days,
+            content_hosts=content.hosts,
+            content_days_here=content.days_on(host),
             actor_days=actor.days,
             actor_days_here=home,
             network_days=values.count(network, host, age, learn).days if network else 0,
             program_days=max(values.count(program, 0, age, learn).days, pattern_value.days) if program else 0,
-            lineage_days=max(values.count(lineage, 0, age, learn).days, activity.days) if lineage else 0,
+            lineage_days=max(values.count(lineage, 0, age, learn).days, content.days) if lineage else 0,
             new_host=not (_earlier_days(self._hosts, subject, age, learn) or rate.earlier),
             new_place=new_place,
             spread=pattern.spread.count,
@@ -193,7 +193,7 @@ class Baseline:
                 if reading > readings[role]:
                     readings = _with(readings, role, reading)
         for role, each in details.decoded_fields:
-            if role in (_COMMAND, Role.LOOK) and (reading := observe(each, host, age, learn)) < readings[role]:
+            if role in (_COMMAND, Role.SIGNS) and (reading := observe(each, host, age, learn)) < readings[role]:
                 readings = _with(readings, role, reading)
         return readings, new_others
 

@@ -53,7 +53,7 @@ def _is_built_in(account: str) -> bool:
 
 def timeline(alerts: Sequence[Decision], centre: int) -> list[Repeat]:
     """The part of them around the alert with that number."""
-    runs = [list(run) for _, run in groupby(alerts, lambda each: (each.habit, each.alert.host.key, each.incident))]
+    runs = [list(run) for _, run in groupby(alerts, lambda each: (each.dedup_key, each.alert.host.key, each.incident))]
     middle = next((n for n, run in enumerate(runs) if any(each.seq == centre for each in run)), 0)
     return [Repeat(run[0].seq, len(run), run[-1].alert.time) for run in runs[max(middle - _ROWS_BEFORE, 0) :][:_ROWS]]
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from model.bundle import read_bundle
-from model.features import LOOKS, POSITION, WIDTH
+from model.features import POSITION, SIGN_FEATURES, WIDTH
 from model.scorer import Scorer
 from model.signs import strongest_phrase
 from triage.engine.batch import routine_of
@@ -98,5 +98,5 @@ def _sentence(finding: Finding, decision: Decision) -> str:
 
 
 def _signs(decision: Decision) -> list[str]:
-    phrase = strongest_phrase(decision.features[POSITION[LOOKS[0]] :][: len(LOOKS)])
+    phrase = strongest_phrase(decision.features[POSITION[SIGN_FEATURES[0]] :][: len(SIGN_FEATURES)])
     return [phrase[0].upper() + phrase[1:]] if phrase else []

@@ -22,7 +22,9 @@ _NOT_HELD = (Reason.MODEL_FAILED, Reason.UNANSWERED, Reason.NEVER_ROUTINE, Reaso
 
 class Memory:
     def __init__(self, history: History, receipts: Receipts, tells: bool) -> None:
-        self._holds, self._days = Holds(history), history.table("floor days", Days)
+        self._holds = Holds(history)
+        # By topic. The table keeps the name that it is stored under.
+        self._days = history.table("floor days", Days)
         self._receipts, self._tells = receipts, tells
         self.feedback = Feedback()
 
@@ -31,9 +33,9 @@ class Memory:
         value = None if score is None else score.refined
         high, taught = value is not None and value >= threshold, score is not None and score.taught_as_threat
         feedback = self.feedback
-        # A verdict lifts the hold for its own habit and host at once.
+        # A verdict lifts the hold for its own dedup key and host at once.
         causes = () if evidence.answers else self._holds.causes(evidence.details, evidence.baseline, feedback.cleared)
-        confirmed = evidence.details.habit in feedback.attacks
+        confirmed = evidence.details.dedup_key in feedback.attacks
         if not causes:
             return Judgement(value, high, taught, confirmed)
         self._holds.renew(evidence.details)
@@ -65,10 +67,10 @@ class Memory:
         if not calling or evidence.known_noise or evidence.answers:
             return
         details, cleared = evidence.details, self.feedback.cleared
-        cause = details.habit, evidence.enriched.alert.subject
-        if step and step.activity == details.activity and step.subject != cause[1]:
-            # One step stands for its activity on all the hosts of a card, so a verdict on it must lift the hold.
-            cause = step.habit, step.subject
+        cause = details.dedup_key, evidence.enriched.alert.subject
+        if step and step.content_key == details.content_key and step.subject != cause[1]:
+            # One step stands for its content key on all the hosts of a card, so a verdict on it must lift the hold.
+            cause = step.dedup_key, step.subject
         if any(_is_held(finding, is_news and self._tells) for finding in calling):
             self._holds.hold(details, evidence.baseline, cause, cleared)
         if any(finding.name == Reason.BURST.code and not finding.brief for finding in calling):

@@ -44,7 +44,7 @@ def _incident_of(number: int, decision: Decision, config: Config, knowledge: Kno
     host = concerned(alert)
     step = Step(
         pattern=decision.pattern,
-        habit=decision.habit,
+        dedup_key=decision.dedup_key,
         subject=alert.subject,
         seq=decision.seq,
         reason=decision.reason,

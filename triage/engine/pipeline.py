@@ -85,7 +85,7 @@ class Pipeline:
             score=ruling.score,
             incident=incident.id if incident else None,
             pattern=evidence.details.pattern,
-            habit=evidence.details.habit,
+            dedup_key=evidence.details.dedup_key,
             notified=notified,
             listed=incident is not None and incident.listed,
             findings=ruling.findings,
@@ -193,7 +193,7 @@ class Pipeline:
 
 def _case(evidence: Evidence) -> Case:
     alert = evidence.enriched.alert
-    return Case(evidence.details.habit, alert.subject, alert.time, evidence.features, evidence.coarse_habit)
+    return Case(evidence.details.dedup_key, alert.subject, alert.time, evidence.features, evidence.coarse_key)
 
 
 def batches(lines: Iterable[bytes], size: int = BATCH) -> Iterator[list[bytes]]:

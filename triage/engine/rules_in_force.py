@@ -14,7 +14,7 @@ from wazuh_integration.parser import Parser
 
 
 def _silence_rule(silence: Silence) -> SiteRule:
-    # Otherwise one threat on a host would rule out every later silence there. A current threat is a floor.
+    # Otherwise one threat on a host would rule out every later silence there. No silence excuses a current one.
     text = RuleText(
         silence.name,
         "suppress",

@@ -18,7 +18,7 @@ from triage.store.marks import LAST_SEQ
 from triage.store.missed_threats import MissedThreats
 from triage.store.queue import Progress, Queue
 
-_MOST_HABITS = 500
+_MOST_KEYS = 500
 
 
 class Refusal(Exception):
@@ -112,7 +112,7 @@ def act_on_alert(store: Store, decision: Decision, kind: str, actor: Actor, now:
         count=1,
         text=Origin(origin).value,
         click=actor.click,
-        scope=Scope(habits=((decision.habit, decision.alert.subject),)) if kind in VERDICTS else Scope(),
+        scope=Scope(dedup_keys=((decision.dedup_key, decision.alert.subject),)) if kind in VERDICTS else Scope(),
     )
     samples, missed = [sample_of(store, decision)], MissedThreats(store)
     with store.transaction():
@@ -172,7 +172,7 @@ def _copy_to_missed_alert(store: Store, action: Action) -> None:
     seq = MissedThreats(store).alert_of(action.incident or 0)
     if seq == action.round and action.kind in (*VERDICTS, "undo"):
         text = action.text if action.kind == "undo" else store.actions.about(None, seq)[0].text
-        scope, click = Scope(habits=action.scope.habits), f"{action.click} on the alert"
+        scope, click = Scope(dedup_keys=action.scope.dedup_keys), f"{action.click} on the alert"
         store.actions.add(
             structs.replace(
                 action, incident=None, alert=seq, round=0, last_seq=seq, text=text, click=click, scope=scope
@@ -220,33 +220,33 @@ def _scope(store: Store, incident: Incident, kind: str, last_seq: int, for_all_u
     if kind not in VERDICTS:
         return Scope()
     steps = [step for step in incident.steps if step.seq <= last_seq]
-    habits = [(step.habit, step.subject) for step in steps]
+    dedup_keys = [(step.dedup_key, step.subject) for step in steps]
     if kind == "threat" and incident.shared:
         # Its findings have nothing to do with each other, so the verdict is about the one that heads the card.
         first = incident.primary_step
-        return Scope(keys=(first.subject,), habits=((first.habit, first.subject),), threats=(first.habit,))
+        return Scope(keys=(first.subject,), dedup_keys=((first.dedup_key, first.subject),), threats=(first.dedup_key,))
     if kind == "threat" and incident.recurring:
         # A recurring card spans the estate, and does not say on which host the threat was.
-        return Scope(habits=tuple(habits))
-    numbers = store.incidents.one_alert_of_each_habit(incident.id, last_seq, _MOST_HABITS)
-    others = [(each.habit, each.alert.subject) for each in map(store.alerts.get, numbers) if each]
+        return Scope(dedup_keys=tuple(dedup_keys))
+    numbers = store.incidents.one_alert_of_each_dedup_key(incident.id, last_seq, _MOST_KEYS)
+    others = [(each.dedup_key, each.alert.subject) for each in map(store.alerts.get, numbers) if each]
     if kind == "threat":
-        everything = tuple(dict.fromkeys(habits + others))
-        return Scope(keys=(*incident.hosts, *incident.sources), habits=everything, threats=_the_threat(steps))
-    shown = {step.habit for step in steps}
+        everything = tuple(dict.fromkeys(dedup_keys + others))
+        return Scope(keys=(*incident.hosts, *incident.sources), dedup_keys=everything, threats=_the_threat(steps))
+    shown = {step.dedup_key for step in steps}
     findings = tuple(dict.fromkeys(finding.shown_as for step in steps for finding in step.findings))
     return Scope(
         keys=tuple(incident.hosts),
-        habits=tuple(dict.fromkeys(habits + [pair for pair in others if pair[0] in shown])),
+        dedup_keys=tuple(dict.fromkeys(dedup_keys + [pair for pair in others if pair[0] in shown])),
         findings=findings or None,
         until=for_all_until,
     )
 
 
 def _the_threat(steps: list[Step]) -> tuple[str, ...]:
-    """The habits for which there was a card, without the host's everyday alerts that joined it. Of a line, all."""
+    """The dedup keys for which there was a card, without the host's everyday alerts that joined it. Of a line, all."""
     own = [step for step in steps if step.reason != Reason.CONFIRMED_HOST]
-    return tuple(dict.fromkeys(step.habit for step in [s for s in own if s.priority >= Priority.SCORED] or own))
+    return tuple(dict.fromkeys(step.dedup_key for step in [s for s in own if s.priority >= Priority.SCORED] or own))
 
 
 def _is_allowed(action: Action, incident: Incident, status: Status) -> bool:

@@ -37,7 +37,9 @@ def by_likeness(incidents: Iterable[Incident]) -> list[list[Incident]]:
 
 def _likeness(incident: Incident) -> frozenset[tuple[str, str]]:
     """Its kinds of alert. Where it called for a person, also their commands and objects, so none is cleared unseen."""
-    return frozenset((step.pattern, "" if incident.listed else step.activity or step.habit) for step in incident.steps)
+    return frozenset(
+        (step.pattern, "" if incident.listed else step.content_key or step.dedup_key) for step in incident.steps
+    )
 
 
 def answer_all(

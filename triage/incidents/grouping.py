@@ -25,7 +25,7 @@ _LATEST_S = 2 * DAY
 
 class _Link(Struct, array_like=True, gc=False):
     incident: int = 0
-    # For a host: it only shares a finding or an activity with the incident, so its other alerts are another story.
+    # For a host: it only shares a finding or a content key with the incident, so its other alerts are another story.
     loose: bool = False
 
 
@@ -113,7 +113,7 @@ class Grouping:
     def for_list(self, evidence: Evidence, everyday: bool) -> Incident:
         """The open card of the host, or else a line on the list. `everyday` says that only its level is against it."""
         now, details = evidence.now, evidence.details
-        earlier = self._lasting(_habit_key(evidence), now, _REPEATS_FOR_S)
+        earlier = self._lasting(_dedup_link(evidence), now, _REPEATS_FOR_S)
         judged = earlier and (self._is_answered(earlier) or earlier.id in self.feedback.threats)
         if judged or evidence.baseline.novelty == Novelty.NEVER or (everyday and earlier and not earlier.listed):
             earlier = None
@@ -134,7 +134,7 @@ class Grouping:
             return self.join(guesses, evidence)
         # Commands are told apart. Files and accounts of one pattern go together.
         by_command = details.has_command and not everyday
-        key = f"{'standing' if everyday else 'listed'} {details.activity if by_command else details.pattern}"
+        key = f"{'standing' if everyday else 'listed'} {details.content_key if by_command else details.pattern}"
         alike = self._lasting(key, now, _REPEATS_FOR_S if by_command or everyday else DAY)
         # Nobody looks again at a line that has a verdict, so what comes later gets a new one.
         if not alike or not alike.listed or alike.id in self.feedback.closed:
@@ -167,7 +167,7 @@ class Grouping:
         self._link(f"host {evidence.host}", incident)
         if source := _source_key(evidence):
             self._link(source, incident)
-        return self._link(_habit_key(evidence), incident)
+        return self._link(_dedup_link(evidence), incident)
 
     def join(self, incident: Incident, evidence: Evidence) -> Incident:
         """The host keeps an open incident of its own."""
@@ -175,7 +175,7 @@ class Grouping:
         if own is None or (own.listed and not incident.listed):
             alone = not (incident.recurring or incident.shared) and incident.hosts.keys() <= {evidence.host}
             self._link(f"host {evidence.host}", incident, loose=not alone)
-        return self._link(_habit_key(evidence), incident)
+        return self._link(_dedup_link(evidence), incident)
 
     def _link(self, key: str, incident: Incident, loose: bool = False) -> Incident:
         link = self._links.read[key]
@@ -203,8 +203,8 @@ class Grouping:
         return incident
 
 
-def _habit_key(evidence: Evidence) -> str:
-    return f"habit {evidence.details.habit} {evidence.enriched.alert.subject}"
+def _dedup_link(evidence: Evidence) -> str:
+    return f"habit {evidence.details.dedup_key} {evidence.enriched.alert.subject}"
 
 
 def _source_key(evidence: Evidence) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeVar
 
 from model.features import padded
 from model.settings import LONGEST_WINDOW
-from rules.coarse_habits import coarse_habit
+from rules.coarse_keys import coarse_key
 from triage.incidents.verdicts import all_active_verdicts, is_disputed, overall
 from triage.records import Action, Decision, Incident, Sample
 from triage.store import Store
@@ -84,7 +84,7 @@ def _labelled_incidents(store: Store, with_context: bool) -> Iterator[LabelledIn
 
 def _cleared_by(verdicts: Sequence[Action], samples: list[Sample]) -> list[Sample]:
     """A clearing is about what the card showed. Other commands of the same program may have joined it unseen."""
-    shown = {habit for verdict in verdicts for habit, _ in verdict.scope.habits}
+    shown = {dedup_key for verdict in verdicts for dedup_key, _ in verdict.scope.dedup_keys}
     if not shown:  # Imported labels have no card.
         return samples
-    return [each for each in samples if each.decision.habit in shown or coarse_habit(each.decision.alert) in shown]
+    return [each for each in samples if each.decision.dedup_key in shown or coarse_key(each.decision.alert) in shown]

@@ -89,10 +89,10 @@ class Receipts:
         subject = evidence.enriched.alert.subject
         if finding.brief or finding.kind in (Kind.BURST, Kind.CONFIRMED) or evidence.host != subject:
             return False
-        # An alert's habit leaves out its addresses, and one that is new makes it another alert.
+        # An alert's dedup key leaves out its addresses, and one that is new makes it another alert.
         if max(evidence.baseline.readings[: Role.OTHER]).novelty == Novelty.NEVER:
             return False
-        receipt = self._live(same_alert(evidence.details.habit, subject), finding, evidence.now)
+        receipt = self._live(same_alert(evidence.details.dedup_key, subject), finding, evidence.now)
         # A Sigma rule may know what the analyst who closed the card did not.
         return receipt is not None and not (finding.rule_id and self._is_closed(receipt))
 
@@ -118,16 +118,16 @@ class Receipts:
     def _is_harmless(self, receipt: Receipt) -> bool:
         return self._is_closed(receipt) and self.feedback.resolved.get(receipt.incident, -1) < receipt.seq
 
-    def is_untold(self, habit: str, subject: str) -> bool:
+    def is_untold(self, dedup_key: str, subject: str) -> bool:
         """Whether this alert called for a person only at a time when nobody was being told."""
-        receipt = self._receipts.read[same_alert(habit, subject)]
+        receipt = self._receipts.read[same_alert(dedup_key, subject)]
         return self._tells and bool(receipt.incident) and not receipt.told
 
     def incident_of(self, finding: Finding, evidence: Evidence) -> int:
         """The incident that has told of the finding on this host, or else on another. Zero if none has."""
         keys = (
             f"{finding.fingerprint} {evidence.host}",
-            same_alert(evidence.details.habit, evidence.enriched.alert.subject),
+            same_alert(evidence.details.dedup_key, evidence.enriched.alert.subject),
             finding.fingerprint,
         )
         return next((receipt.incident for key in keys if (receipt := self._live(key, finding, evidence.now))), 0)
@@ -154,11 +154,11 @@ class Receipts:
             site.hosts += new_host and not evidence.enriched.core
             site.core_hosts += new_host and evidence.enriched.core
         lasting = replace(findings[0], brief=False)
-        self._renew(same_alert(evidence.details.habit, alert.subject), lasting, now, incident, seq, bool(news))
+        self._renew(same_alert(evidence.details.dedup_key, alert.subject), lasting, now, incident, seq, bool(news))
 
     def note_told(self, evidence: Evidence, incident: Incident) -> None:
         """For an alert that the incident's card has shown, whatever its findings."""
-        receipt = self._receipts[same_alert(evidence.details.habit, evidence.enriched.alert.subject)]
+        receipt = self._receipts[same_alert(evidence.details.dedup_key, evidence.enriched.alert.subject)]
         receipt.incident, receipt.seq, receipt.told = incident.id, incident.round, True
         receipt.touch(evidence.now)
 
@@ -189,8 +189,8 @@ class Receipts:
             topic.incident, topic.messages = incident, topic.messages + sent
 
 
-def same_alert(habit: str, subject: str) -> str:
-    return f"alert {habit} {subject}"
+def same_alert(dedup_key: str, subject: str) -> str:
+    return f"alert {dedup_key} {subject}"
 
 
 def _topic_key(finding: Finding) -> str:

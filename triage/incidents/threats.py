@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from math import inf
 
-from rules.coarse_habits import is_coarse
+from rules.coarse_keys import is_coarse
 from rules.conditions import Condition, folded
 from rules.enrichment import EnrichedAlert, Knowledge
 from rules.former_spellings import hid_the_actor, may_be_former_signature
@@ -140,7 +140,7 @@ class ThreatGuard:
         if alert := RuleHistory(store).whole_alert(decision.seq, self._parser):
             return Threat(name, decision.seq, self._knowledge.enrich(alert))
         enriched, facts = self._knowledge.enrich(stored), stored.facts
-        from_first_release = not decision.habit or is_coarse(decision.habit)
+        from_first_release = not decision.dedup_key or is_coarse(decision.dedup_key)
         doubtful = [
             *(("account", "actor") if from_first_release and hid_the_actor(stored) else ()),
             *(("kind",) if enriched.kind != decision.circumstances.kind else ()),

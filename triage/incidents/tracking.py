@@ -191,7 +191,8 @@ class Tracker:
         same = (
             step
             for step in reversed(own)
-            if step.habit == details.habit or (step.activity == details.activity and step.subject != subject)
+            if step.dedup_key == details.dedup_key
+            or (step.content_key == details.content_key and step.subject != subject)
         )
         step = next(same, None)
         if (
@@ -209,14 +210,14 @@ class Tracker:
             return None
         step = Step(
             pattern=details.pattern,
-            habit=details.habit,
+            dedup_key=details.dedup_key,
             subject=subject,
             seq=seq,
             reason=ruling.reason,
             score=ruling.score,
             priority=ruling.priority,
             shown=level_alone(enriched.alert.rule.level),
-            activity=details.activity,
+            content_key=details.content_key,
             findings=standing,
         )
         steps.append(step)

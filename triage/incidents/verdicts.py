@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple, TypeVar
 
-from rules.coarse_habits import as_bar, is_coarse, rule_of
+from rules.coarse_keys import as_bar, is_coarse, rule_of
 from triage.policy.feedback import Answer, ClearedBy, Feedback
 from triage.records import VERDICTS, Action
 from triage.store import Store
@@ -60,7 +60,7 @@ class _Effect(NamedTuple):
     confirmed: tuple[tuple[str, float], ...] = ()
     barred: tuple[tuple[str, str], ...] = ()
     cleared: tuple[tuple[tuple[str, str], Answer], ...] = ()
-    # Habit, host and analyst.
+    # Dedup key, host and analyst.
     false_alarms: tuple[tuple[str, str, str], ...] = ()
     attacks: tuple[str, ...] = ()
     threat: bool = False
@@ -79,8 +79,8 @@ def _effect_of(actions: list[Action]) -> _Effect:
             resolved, unresolved = action.round, []
         elif action in threats:
             resolved, unresolved = None, [*unresolved, action]
-    barred = {habit for threat in threats for habit in threat.scope.habits}
-    cleared = [(verdict, pair) for verdict in harmless for pair in verdict.scope.habits if pair not in barred]
+    barred = {dedup_key for threat in threats for dedup_key in threat.scope.dedup_keys}
+    cleared = [(verdict, pair) for verdict in harmless for pair in verdict.scope.dedup_keys if pair not in barred]
     return _Effect(
         closed=max([*rounds, *([] if resolved is None else [resolved])], default=None),
         resolved=resolved,
@@ -88,18 +88,18 @@ def _effect_of(actions: list[Action]) -> _Effect:
         barred=tuple(barred),
         cleared=tuple(entry for verdict, pair in cleared for entry in _answers(verdict, *pair)),
         false_alarms=tuple((*pair, verdict.user) for verdict, pair in cleared if verdict.kind == "false_alarm"),
-        attacks=tuple({habit for threat in threats for habit in threat.scope.threats}),
+        attacks=tuple({dedup_key for threat in threats for dedup_key in threat.scope.threats}),
         threat=bool(unresolved),
         urgent=any(action.kind == "urgent" for action in actions),
     )
 
 
-def _answers(verdict: Action, habit: str, host: str) -> Iterator[tuple[tuple[str, str], Answer]]:
+def _answers(verdict: Action, dedup_key: str, host: str) -> Iterator[tuple[tuple[str, str], Answer]]:
     scope = verdict.scope
     answer = Answer(verdict.name, verdict.time, None if scope.findings is None else frozenset(scope.findings))
-    yield (habit, host), answer._replace(hosts=frozenset(scope.keys))
+    yield (dedup_key, host), answer._replace(hosts=frozenset(scope.keys))
     if scope.until:
-        yield (habit, ""), answer._replace(until=scope.until)
+        yield (dedup_key, ""), answer._replace(until=scope.until)
 
 
 class Ledger:
@@ -145,12 +145,12 @@ class Ledger:
     def _apply(self, effect: _Effect, step: int) -> None:
         """Adds the effect if `step` is 1, and takes it back if `step` is -1."""
         result = self._feedback
-        for habit, host in effect.barred:
-            self._count(result.barred, "barred", (as_bar(habit), host), step)
-            if is_coarse(habit):
-                self._count(result.coarsely_barred, "coarsely barred", rule_of(habit), step)
-        for habit in effect.attacks:
-            self._count(result.attacks, "attacks", habit, step)
+        for dedup_key, host in effect.barred:
+            self._count(result.barred, "barred", (as_bar(dedup_key), host), step)
+            if is_coarse(dedup_key):
+                self._count(result.coarsely_barred, "coarsely barred", rule_of(dedup_key), step)
+        for dedup_key in effect.attacks:
+            self._count(result.attacks, "attacks", dedup_key, step)
         for pair, answer in effect.cleared:
             answers = result.cleared.setdefault(pair, [])
             (answers.append if step > 0 else answers.remove)(answer)
@@ -158,12 +158,12 @@ class Ledger:
             answers.sort(key=lambda each: (each.time, each.name, each.until, sorted(each.hosts)))
             if not answers:
                 del result.cleared[pair]
-        for habit, host, analyst in effect.false_alarms:
-            cleared_by = result.cleared_by.setdefault(habit, ClearedBy())
-            self._count(cleared_by.hosts, ("hosts", habit), host, step)
-            self._count(cleared_by.analysts, ("analysts", habit), analyst, step)
+        for dedup_key, host, analyst in effect.false_alarms:
+            cleared_by = result.cleared_by.setdefault(dedup_key, ClearedBy())
+            self._count(cleared_by.hosts, ("hosts", dedup_key), host, step)
+            self._count(cleared_by.analysts, ("analysts", dedup_key), analyst, step)
             if not cleared_by.hosts:
-                del result.cleared_by[habit]
+                del result.cleared_by[dedup_key]
         for key, time in effect.confirmed:
             times = self._threat_times[key]
             (times.append if step > 0 else times.remove)(time)

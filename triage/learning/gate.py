@@ -38,14 +38,16 @@ class _Contender:
         self.scorer = Scorer(bundle, "cpu")
         self._threshold = config.threshold or bundle.manifest.threshold
 
-    def by_habit(self, incidents: Sequence[LabelledIncident], verdicts: Verdicts) -> list[dict[str, Outcome]]:
-        """For each incident, the most that analysts would see of each of its habits."""
+    def by_dedup_key(self, incidents: Sequence[LabelledIncident], verdicts: Verdicts) -> list[dict[str, Outcome]]:
+        """For each incident, the most that analysts would see of each of its dedup keys."""
         samples = [sample for incident in incidents for sample in incident.samples]
         ruled = outcomes(self.scorer, self._threshold, samples, verdicts)
         found: list[dict[str, Outcome]] = [{} for _ in incidents]
-        for incident, habits in zip(incidents, found, strict=True):
+        for incident, dedup_keys in zip(incidents, found, strict=True):
             for sample in incident.samples:
-                habits[sample.decision.habit] = max(next(ruled), habits.get(sample.decision.habit, Outcome.SUPPRESS))
+                dedup_keys[sample.decision.dedup_key] = max(
+                    next(ruled), dedup_keys.get(sample.decision.dedup_key, Outcome.SUPPRESS)
+                )
         return found
 
     def noise(self, harmless: Sequence[LabelledIncident], suppressed: Sequence[Sample], verdicts: Verdicts) -> _Noise:
@@ -55,7 +57,7 @@ class _Contender:
         for sample, outcome in zip(suppressed, ruled, strict=True):
             hour = sample.decision.alert.subject, sample.decision.alert.time // HOUR
             hours[hour] = max(outcome, hours.get(hour, outcome))
-        seen = [*(max(habits.values()) for habits in self.by_habit(harmless, verdicts)), *hours.values()]
+        seen = [*(max(dedup_keys.values()) for dedup_keys in self.by_dedup_key(harmless, verdicts)), *hours.values()]
         return _Noise(seen.count(Outcome.NOTIFY), seen.count(Outcome.LIST))
 
 
@@ -67,10 +69,10 @@ def _recently_suppressed(store: Store, now: float) -> list[Sample]:
     return [sample_of(store, decision) for decision in decisions if not store.actions.about(None, decision.seq)]
 
 
-def _habits(incidents: Sequence[LabelledIncident], threat: bool) -> set[tuple[str, str]]:
+def _dedup_keys(incidents: Sequence[LabelledIncident], threat: bool) -> set[tuple[str, str]]:
     """Imported labels only train: they clear and bar nothing in the pipeline."""
     return {
-        (sample.decision.habit, sample.decision.alert.subject)
+        (sample.decision.dedup_key, sample.decision.alert.subject)
         for incident in incidents
         if (incident.verdict == "threat") == threat and not incident.imported
         for sample in incident.samples
@@ -90,9 +92,9 @@ def judge(
     old, new = _Contender(current, config), _Contender(candidate, config)
     # Threats are judged on their merits, as if they came to a host where no verdict bars or clears them.
     threats = [incident for incident in (*earlier, *later) if incident.verdict == "threat"]
-    had, has = old.by_habit(threats, Verdicts()), new.by_habit(threats, Verdicts())
+    had, has = old.by_dedup_key(threats, Verdicts()), new.by_dedup_key(threats, Verdicts())
     pairs = list(zip(had, has, strict=True))
-    if lost := sum(any(after[habit] < outcome for habit, outcome in before.items()) for before, after in pairs):
+    if lost := sum(any(after[dedup_key] < outcome for dedup_key, outcome in before.items()) for before, after in pairs):
         return Result(False, f"It would lose a step of {counted(lost, 'confirmed threat')}.")
     cleared = [sample.decision.alert for each in earlier if each.verdict != "threat" for sample in each.samples]
     if guards := lost_guard_cases(config, baseline_key(store), old.scorer, new.scorer, cleared):
@@ -101,7 +103,7 @@ def judge(
     unseen = pairs[sum(incident.verdict == "threat" for incident in earlier) :]
     caught = sum(max(before.values()) < max(after.values()) for before, after in unseen)
     harmless, suppressed = [each for each in later if each.verdict != "threat"], _recently_suppressed(store, now)
-    verdicts = Verdicts(cleared=_habits(earlier, threat=False), barred=_habits(earlier, threat=True))
+    verdicts = Verdicts(cleared=_dedup_keys(earlier, threat=False), barred=_dedup_keys(earlier, threat=True))
     noise, new_noise = (model.noise(harmless, suppressed, verdicts) for model in (old, new))
     figures = (
         f"On {counted(len(later), 'later incident')} it gives {counted(new_noise.notifications, 'false notification')} "

@@ -14,7 +14,7 @@ from msgspec import structs
 from foundation.errors import InputError
 from model.scorer import Scorer
 from model.training.scenarios import THREAT, UNKNOWN
-from rules.coarse_habits import coarse_habit
+from rules.coarse_keys import coarse_key
 from triage.config import Config
 from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
@@ -117,7 +117,7 @@ def _labelled_runs(folder: Path, config: Config, key: bytes, scorer: Scorer) -> 
         for label, run in runs:
             chosen: list[Decision] = list(filter(None, map(scratch.alerts.get, spread(run, MOST_SAMPLES))))
             # The details of an exported alert are tokens, which no live alert will have.
-            chosen = [structs.replace(d, habit=coarse_habit(d.alert)) if d.seq in exported else d for d in chosen]
+            chosen = [structs.replace(d, dedup_key=coarse_key(d.alert)) if d.seq in exported else d for d in chosen]
             yield "threat" if label == THREAT else "false_alarm", [sample_of(scratch, decision) for decision in chosen]
 
 

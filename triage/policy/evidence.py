@@ -7,14 +7,14 @@ from msgspec import Struct
 
 from foundation.history import DAY, History
 from model.bundle import shipped_text_model
-from model.coverage import TrainingCoverage
 from model.features import Windows
 from model.knowledge import knowledge as known_of_attacks
+from model.noise_list import NoiseList
 from model.observer import Observation, Observer, Sighting
 from model.profile import Profile, Profiler, stream_of
 from model.scorer import Scorer
 from model.text import text_of
-from rules.coarse_habits import coarse_habit
+from rules.coarse_keys import coarse_key
 from rules.enrichment import EnrichedAlert, Knowledge
 from rules.sigma import Match
 from rules.suppression import Rulebook, SiteRule
@@ -65,10 +65,10 @@ class Evidence(Struct, frozen=True, kw_only=True, gc=False):
     barred: bool = False
     # The verdicts that have called it harmless on this host.
     answers: tuple[Answer, ...] = ()
-    # It is on the shipped noise list: see `model.coverage`.
+    # It is on the shipped noise list: see `model.noise_list`.
     known_noise: bool = False
-    # For a plain alert, its key from `rules.coarse_habits`.
-    coarse_habit: str = ""
+    # For a plain alert, its key from `rules.coarse_keys`.
+    coarse_key: str = ""
     # Its own step, and the window that ends with it.
     features: bytes = b""
     window: bytes = b""
@@ -106,7 +106,7 @@ class Gatherer:
         """`key` is the site's own, for the baseline's hashes."""
         self._profile = Profiler(key).profile
         self._observer, self._windows = Observer(history), Windows(history)
-        self._coverage, self._matches = TrainingCoverage(history), MatchHistory(history)
+        self._noise, self._matches = NoiseList(history), MatchHistory(history)
         self._file_changes = history.table("file changes", Count)
 
     def use(self, knowledge: Knowledge, rulebook: Rulebook, feedback: Feedback, scorer: Scorer) -> None:
@@ -142,7 +142,7 @@ class Gatherer:
         new_matches, rare_matches = self._matches.unusual_among(
             matches, details.pattern, self._knowledge.detections, seen.age, sighting.learn
         )
-        coarse = coarse_habit(alert) if profile.plain else ""
+        coarse = coarse_key(alert) if profile.plain else ""
         confirmed = feedback.confirmed
         return Evidence(
             enriched=enriched,
@@ -164,10 +164,11 @@ class Gatherer:
             else 0,
             confirmed_source=bool(confirmed) and seen.now - confirmed.get(alert.source, -inf) < DAY,
             confirmed_host=bool(confirmed) and seen.now - confirmed.get(host, -inf) < DAY,
-            barred=bool(feedback.barred) and feedback.bars(alert, details.habit, details.activity, details.pattern),
-            answers=feedback.answers(alert, host, details.habit, coarse) if feedback.cleared else (),
-            known_noise=self._coverage.covers(self._noise_list, profile, seen, stream),
-            coarse_habit=coarse,
+            barred=bool(feedback.barred)
+            and feedback.bars(alert, details.dedup_key, details.content_key, details.pattern),
+            answers=feedback.answers(alert, host, details.dedup_key, coarse) if feedback.cleared else (),
+            known_noise=self._noise.includes(self._noise_list, profile, seen, stream),
+            coarse_key=coarse,
             features=step,
             window=self._windows.push(stream, step, self._window),
         )

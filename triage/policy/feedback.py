@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from math import inf
 from typing import NamedTuple
 
-from rules.coarse_habits import ANY, possible_bars
+from rules.coarse_keys import ANY, possible_bars
 from wazuh_integration.alert import Alert
 
 
@@ -23,7 +23,7 @@ class Answer(NamedTuple):
 
 @dataclass
 class ClearedBy:
-    """Where a habit was answered with False alarm, and by whom."""
+    """Where a dedup key was answered with False alarm, and by whom."""
 
     hosts: set[str] = field(default_factory=set)
     analysts: set[str] = field(default_factory=set)
@@ -40,16 +40,16 @@ class Feedback:
     urgent: set[int] = field(default_factory=set)
     # Hosts and sources of threats that are not resolved, with the time of the verdict.
     confirmed: dict[str, float] = field(default_factory=dict)
-    # Habits, each with its host, that never become routine there: they were part of a threat, or a lead rejected
+    # Dedup keys, each with its host, that never become routine there: they were part of a threat, or a lead rejected
     # them. An empty host stands for every host.
     barred: set[tuple[str, str]] = field(default_factory=set)
-    # The habits that were the attack itself in a confirmed threat.
+    # The dedup keys that were the attack itself in a confirmed threat.
     attacks: set[str] = field(default_factory=set)
-    # The same as `barred` for habits that analysts have called harmless, with those answers.
+    # The same as `barred` for dedup keys that analysts have called harmless, with those answers.
     cleared: dict[tuple[str, str], list[Answer]] = field(default_factory=dict)
-    # By habit. Only False alarm counts here, as Expected activity is about one host.
+    # By dedup key. Only False alarm counts here, as Expected activity is about one host.
     cleared_by: dict[str, ClearedBy] = field(default_factory=dict)
-    # The ids of the rules that have a coarse key among `barred`: see `rules.coarse_habits`.
+    # The ids of the rules that have a coarse key among `barred`: see `rules.coarse_keys`.
     coarsely_barred: set[str] = field(default_factory=set)
 
     def bars(self, alert: Alert, *keys: str) -> bool:
@@ -58,7 +58,7 @@ class Feedback:
         rules = self.coarsely_barred
         return (alert.rule.id in rules or ANY in rules) and not self.barred.isdisjoint(possible_bars(alert))
 
-    def answers(self, alert: Alert, concerned: str, *habits: str) -> tuple[Answer, ...]:
-        found = (self.cleared.get((habit, host), ()) for habit in habits for host in (alert.subject, ""))
+    def answers(self, alert: Alert, concerned: str, *dedup_keys: str) -> tuple[Answer, ...]:
+        found = (self.cleared.get((dedup_key, host), ()) for dedup_key in dedup_keys for host in (alert.subject, ""))
         live = (answer for answers in found for answer in answers if alert.time < answer.until)
         return tuple(each for each in live if concerned == alert.subject or concerned in (each.hosts or (concerned,)))

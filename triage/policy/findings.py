@@ -166,10 +166,10 @@ def by_sigma(evidence: Evidence, _: Judgement) -> list[Finding]:
     ]:
         name = match.finding or Reason.SIGMA.code
         if kind := _OWN_KINDS.get(name):
-            found.append(_with_rule(_strong(name, kind, match.id, details.habit), match))
+            found.append(_with_rule(_strong(name, kind, match.id, details.dedup_key), match))
         elif match.rank >= CRITICAL and not match.finding and not evidence.baseline.known:
             # A rule of others that matches the site's routine has a poor record, whatever its level.
-            found.append(_with_rule(_strong(name, Kind.KNOWN_BAD, match.id, details.habit), match))
+            found.append(_with_rule(_strong(name, Kind.KNOWN_BAD, match.id, details.dedup_key), match))
         elif match.finding or match.rank >= HIGH:
             # Where records go, and whom a vendor warns of, makes it other news. Other rules say the same each time.
             about = (*_content(evidence), details.actor) if match.finding else (details.pattern,)
@@ -290,7 +290,7 @@ def by_novelty(evidence: Evidence, _: Judgement) -> list[Finding]:
     elif evidence.text_score >= SUSPICIOUS_TEXT and (behaviour or news.argument >= Novelty.TODAY):
         found.append(_serious(Reason.NEW_BEHAVIOUR, Kind.NOVELTY, details.form, reach=Reach.SITE))
     elif behaviour and (
-        (evidence.features[_SIGN_OVERALL] >= UNUSUAL and match.readings[Role.LOOK].reach == WHOLLY_NEW)
+        (evidence.features[_SIGN_OVERALL] >= UNUSUAL and match.readings[Role.SIGNS].reach == WHOLLY_NEW)
         or evidence.features[_COMMAND_GRADE] >= UNUSUAL
         or evidence.enriched.alert.event.warning
         or (not news.expected and (rule.tactics or rule.level >= _TYING_LEVEL or details.sends_outside))

@@ -9,14 +9,14 @@ from triage.baseline.details import Details, Role
 from triage.baseline.routine import BaselineMatch
 from triage.baseline.values import Novelty
 
-# A habit and a host. A verdict on it lifts the hold.
+# A dedup key and a host. A verdict on it lifts the hold.
 Cause = tuple[str, str]
 
 # What is held is the most particular thing that was new, so that its program and its account can still fade.
 _MOST_PARTICULAR_FIRST = (
     Role.COMMAND,
     Role.OBJECT,
-    Role.LOOK,
+    Role.SIGNS,
     Role.ORIGIN,
     Role.OTHER,
     Role.DESTINATION,
@@ -32,7 +32,7 @@ _MOST_VALUES, _MOST_CAUSES = 512, 3
 
 
 class _Held(Struct, array_like=True):
-    # By the hash of a value, the first few habits and hosts with which it called for a person.
+    # By the hash of a value, the first few dedup keys and hosts with which it called for a person.
     values: dict[int, list[Cause]] = {}
 
 
@@ -90,5 +90,5 @@ class Holds:
         for role, field in details.fields if match.novelty else ():
             if role in _VARIED and match.readings[role].novelty == Novelty.CHURN:
                 coarser = values.get(field.path[-2][1], ())
-                found += coarser if len({habit for habit, _ in coarser}) == _MOST_CAUSES else ()
+                found += coarser if len({dedup_key for dedup_key, _ in coarser}) == _MOST_CAUSES else ()
         return found and [cause for cause in found if cause not in cleared]

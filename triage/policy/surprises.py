@@ -38,7 +38,7 @@ def surprises_in(evidence: Evidence) -> Iterator[Reason]:
     readings, settled = match.readings, match.pattern_days >= ROUTINE_DAYS
     if _has_new_sign(evidence, settled):
         yield Reason.ATTACK_SIGN
-    new_object = Novelty.NEVER in (readings[Role.OBJECT].novelty, readings[Role.LOOK].novelty)
+    new_object = Novelty.NEVER in (readings[Role.OBJECT].novelty, readings[Role.SIGNS].novelty)
     # Many of a system's own programs touch sensitive objects, and each does so once for the first time.
     if features[POSITION["sensitive"]] and new_object and (settled or not details.has_program):
         yield Reason.SENSITIVE_OBJECT
@@ -51,7 +51,7 @@ def surprises_in(evidence: Evidence) -> Iterator[Reason]:
 
 
 def _has_new_sign(evidence: Evidence, settled: bool) -> bool:
-    details, features, signs = evidence.details, evidence.features, evidence.baseline.readings[Role.LOOK]
+    details, features, signs = evidence.details, evidence.features, evidence.baseline.readings[Role.SIGNS]
     grade = features[POSITION["sign overall"]]
     if details.has_command:
         # A parent gives all its commands the same signs, so either they are new or the command itself has them.
@@ -79,9 +79,9 @@ def _breaks_stability(role: Role, evidence: Evidence) -> bool:
         # A stolen password is used from another machine. Outside addresses change by themselves, and inside ones less.
         return match.new_place if details.outside else details.remote
     # Commands are compared argument by argument.
-    if details.has_command or (role is not Role.LOOK and _is_one_more_object(evidence)):
+    if details.has_command or (role is not Role.SIGNS and _is_one_more_object(evidence)):
         return False
-    return role in (Role.OBJECT, Role.LOOK, Role.MEMBER, Role.OTHER)
+    return role in (Role.OBJECT, Role.SIGNS, Role.MEMBER, Role.OTHER)
 
 
 def _is_one_more_object(evidence: Evidence) -> bool:

@@ -48,7 +48,7 @@ class Store(Database):
 
 @contextmanager
 def scratch_store(baseline_key: bytes = b"") -> Iterator[Store]:
-    """A blank state that is thrown away afterwards. With a site's key, alerts get the habits that its model knows."""
+    """A blank state for one use. With a site's key, alerts get the dedup keys that its model knows."""
     with TemporaryDirectory(prefix="wazuh-triage-") as folder:
         store = Store(Path(folder), durable=False)
         try:

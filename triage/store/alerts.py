@@ -10,7 +10,7 @@ from msgspec import structs
 from foundation.history import History, Loader
 from model.features import SECOND_FEATURES, WIDTH
 from model.meaning import MEANING, meaning
-from rules.coarse_habits import coarse_habit
+from rules.coarse_keys import coarse_key
 from triage.privacy.disclosure import RedactedAlert, disclose
 from triage.privacy.known import Known
 from triage.records import Circumstances, Decision, Finding, Outcome
@@ -104,7 +104,7 @@ class Alerts:
             rows.append((
                 d.seq, ms, identity, second, a.id, rule, host, a.source, a.destination, a.account,
                 bytearray(_encode_facts(a.facts)), circumstances, bytearray(short_features(d.features)), d.days,
-                int(d.forwarded), d.reason, round(d.score * 1e6), d.incident, d.pattern, d.habit, int(d.outcome),
+                int(d.forwarded), d.reason, round(d.score * 1e6), d.incident, d.pattern, d.dedup_key, int(d.outcome),
                 bytearray(_encode_findings(d.findings)),
             ))  # fmt: skip
         self._db.write_many(f"INSERT INTO alerts VALUES ({', '.join('?' * 22)})", rows)
@@ -140,7 +140,7 @@ class Alerts:
             score,
             incident,
             pattern,
-            habit,
+            dedup_key,
             outcome,
             findings,
         ) = row
@@ -167,7 +167,7 @@ class Alerts:
             score=score / 1e6,
             incident=incident,
             pattern=pattern,
-            habit=habit or coarse_habit(alert),
+            dedup_key=dedup_key or coarse_key(alert),
             notified=outcome == Outcome.NOTIFY,
             listed=outcome == Outcome.LIST,
             findings=findings_of(findings, reason, outcome),

@@ -30,7 +30,7 @@ class Feeds:
         self._db = database
 
     def heard(self, names: Mapping[str, str], now: float, listening_since: float) -> None:
-        """A gap in which nobody listened, or that was reported as an outage, says nothing about the feed's habits."""
+        """A gap in which nobody listened, or that was reported as an outage, says nothing of the feed's pace."""
         self._db.write_many(
             f"""INSERT INTO feeds (key, name, first, last) VALUES (?1, ?2, ?3, ?3) ON CONFLICT (key) DO UPDATE SET
                 longest_gap = max(longest_gap, (silent = {FeedState.FLOWING:d}) * (?3 - max(last, ?4))),

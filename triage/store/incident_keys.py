@@ -24,7 +24,7 @@ class Role(str, Enum):
     TARGET = "target"
     # The baseline's keys: the kind of alert, and that kind together with its actor and details.
     PATTERN = "pattern"
-    HABIT = "habit"
+    DEDUP_KEY = "habit"
 
 
 class Key(NamedTuple):
@@ -55,7 +55,7 @@ def keys_of(incident: Incident) -> list[Key]:
         Role.ORIGIN: incident.sources,
         Role.TARGET: incident.targets,
         Role.PATTERN: [step.pattern for step in steps],
-        Role.HABIT: [step.habit for step in steps],
+        Role.DEDUP_KEY: [step.dedup_key for step in steps],
     }
     return [Key(role, value) for role, found in values.items() for value in dict.fromkeys(found) if value]
 

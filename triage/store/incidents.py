@@ -115,8 +115,8 @@ class Incidents:
         sql = "SELECT incident, posted FROM cards WHERE posted > ? AND ts != '' ORDER BY posted"
         return dict(self._db.run(sql, time).fetchall())
 
-    def one_alert_of_each_habit(self, incident: int, last_seq: int, most: int) -> list[int]:
-        """The first alert of each habit on each host, of which a card's steps show only some."""
+    def one_alert_of_each_dedup_key(self, incident: int, last_seq: int, most: int) -> list[int]:
+        """The first alert of each dedup key on each host, of which a card's steps show only some."""
         sql = """SELECT min(seq) FROM alerts WHERE incident = ? AND seq <= ?
                  GROUP BY habit, rule, account, host ORDER BY 1 LIMIT ?"""
         return [seq for (seq,) in self._db.run(sql, incident, last_seq, most).fetchall()]

@@ -6,7 +6,7 @@ from msgspec import structs
 
 from model.features import FIRST_FEATURES, POSITION, SECOND_FEATURES, WIDTH, from_second_format
 from model.meaning import MEANING, meaning
-from rules.coarse_habits import coarse_habit
+from rules.coarse_keys import coarse_key
 from triage.reasons import Reason, read_reason
 from triage.records import Excuse, Finding, Grantor, Kind, Sample, Strength
 
@@ -54,7 +54,7 @@ def in_todays_form(sample: Sample) -> Sample:
 
 
 def _widened(sample: Sample) -> Sample:
-    """An older sample has fewer features, and one of the first release no habit. What it lacks is zero."""
+    """An older sample has fewer features, and one of the first release no dedup key. What it lacks is zero."""
     decision, window = sample.decision, sample.window
     if len(decision.features) == len(SECOND_FEATURES) + 1:
         decision = structs.replace(decision, features=from_second_format(decision.features))
@@ -71,5 +71,5 @@ def _widened(sample: Sample) -> Sample:
         return bytes(wide)
 
     steps = (window[start : start + _FIRST_STEP] for start in range(0, len(window), _FIRST_STEP))
-    decision = structs.replace(decision, features=widened(decision.features), habit=coarse_habit(decision.alert))
+    decision = structs.replace(decision, features=widened(decision.features), dedup_key=coarse_key(decision.alert))
     return Sample(decision, b"".join(map(widened, steps)), sample.context)

@@ -107,7 +107,7 @@ class Tuning:
         return {name: (hits, last) for name, hits, last in self._db.run("SELECT * FROM rule_hits").fetchall()}
 
     def add_earned(self, earned: Iterable[tuple[str, str, RedactedAlert]], now: float) -> None:
-        rows = [(habit, host, now, msgspec.json.encode(shown).decode()) for habit, host, shown in earned]
+        rows = [(dedup_key, host, now, msgspec.json.encode(shown).decode()) for dedup_key, host, shown in earned]
         self._db.write_many("INSERT OR IGNORE INTO routines (habit, host, earned, shown) VALUES (?, ?, ?, ?)", rows)
 
     def routine_number(self, key: str, host: str) -> int | None:
@@ -116,7 +116,7 @@ class Tuning:
         return number
 
     def earned(self, since: float = 0) -> list[Earned]:
-        """Those of one host first: an intruder's own habit would be among them."""
+        """Those of one host first: an intruder's own dedup key would be among them."""
         sql = "SELECT id, host, earned, rejected, shown FROM routines WHERE earned >= ? ORDER BY host = '', id"
         return [
             Earned._make((*row, msgspec.json.decode(shown, type=RedactedAlert)))

@@ -76,7 +76,7 @@ class FirstRelease:
         self._db.write(
             "UPDATE incidents SET body = ? WHERE id = ?", msgspec.json.encode(incident).decode(), incident.id
         )
-        keys = Role.PATTERN.value, Role.HABIT.value
+        keys = Role.PATTERN.value, Role.DEDUP_KEY.value
         self._db.write("DELETE FROM incident_keys WHERE incident = ? AND role IN (?, ?)", incident.id, *keys)
         IncidentKeys(self._db).add([incident])
 
@@ -88,12 +88,14 @@ class FirstRelease:
         self._db.write("UPDATE actions SET scope = ? WHERE click = ?", msgspec.json.encode(scope).decode(), click)
 
     def routines(self) -> list[tuple[int, str, RedactedAlert]]:
-        """The number and habit of each, and the alert with which it became routine."""
+        """The number and dedup key of each, and the alert with which it became routine."""
         rows = self._db.run("SELECT id, habit, shown FROM routines").fetchall()
-        return [(number, habit, msgspec.json.decode(shown, type=RedactedAlert)) for number, habit, shown in rows]
+        return [
+            (number, dedup_key, msgspec.json.decode(shown, type=RedactedAlert)) for number, dedup_key, shown in rows
+        ]
 
-    def rewrite_routine(self, number: int, habit: str) -> None:
-        self._db.write("UPDATE routines SET habit = ? WHERE id = ?", habit, number)
+    def rewrite_routine(self, number: int, dedup_key: str) -> None:
+        self._db.write("UPDATE routines SET habit = ? WHERE id = ?", dedup_key, number)
         next_revision(self._db)
 
     def sample_targets(self) -> list[tuple[int | None, int | None]]:
@@ -108,7 +110,7 @@ class FirstRelease:
         """Only each alert's actor, and what the baseline says of it. What was decided stays as it was."""
         self._db.write_many(
             "UPDATE alerts SET account = ?, pattern = ?, habit = ?, features = ?, days = ? WHERE seq = ?",
-            [(d.alert.account, d.pattern, d.habit, short_features(d.features), d.days, d.seq) for d in decisions],
+            [(d.alert.account, d.pattern, d.dedup_key, short_features(d.features), d.days, d.seq) for d in decisions],
         )
 
     def raw_lines_after(self, seq: int, most: int) -> tuple[dict[int, bytes], int]:
@@ -147,7 +149,7 @@ class SecondRelease:
         return {number: (latest, last) for number, latest, last in self._db.run(sql)}
 
     def hidden_by_rules(self, first_seq: int, most: int) -> list[tuple[int, str]]:
-        """The latest alert and the reason for each habit that a rule has suppressed, in the order of the alerts."""
+        """The latest alert and the reason for each dedup key that a rule has suppressed, in the order of the alerts."""
         sql = """SELECT max(seq), reason FROM alerts WHERE seq >= ? AND reason GLOB 'suppress_rule:*'
                  GROUP BY reason, habit ORDER BY 1 DESC LIMIT ?"""
         return self._db.run(sql, first_seq, most).fetchall()[::-1]

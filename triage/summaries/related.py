@@ -29,7 +29,7 @@ _TIES = {
     Role.ORIGIN: (Role.ORIGIN, Role.ADDRESS),
     Role.TARGET: (Role.ADDRESS,),
 }
-_REMEMBERED = (Role.HABIT, Role.HOST, Role.ACCOUNT, Role.ORIGIN, Role.PATTERN)
+_REMEMBERED = (Role.DEDUP_KEY, Role.HOST, Role.ACCOUNT, Role.ORIGIN, Role.PATTERN)
 
 
 class Chapter(NamedTuple):
@@ -101,8 +101,8 @@ class Related:
         """At most one for each role, with confirmed threats first."""
         step, keys = incident.primary_step, self._first_keys(incident.id)
         # The activity is that of the step that names the card. Another step counts only if it was part of a threat.
-        keys = [key for key in keys if key.role not in (Role.HABIT, Role.PATTERN)]
-        keys += [Key(Role.HABIT, step.habit), Key(Role.PATTERN, step.pattern)]
+        keys = [key for key in keys if key.role not in (Role.DEDUP_KEY, Role.PATTERN)]
+        keys += [Key(Role.DEDUP_KEY, step.dedup_key), Key(Role.PATTERN, step.pattern)]
         threats = [pair for pair in self._keys.threats_before(incident.id) if not _is_built_in(pair[0])]
         found = []
         for role in _REMEMBERED:

@@ -135,14 +135,14 @@ class Suggestion(NamedTuple):
 
 
 def suggestions(store: Store, site: Site, least: int, owner: str, now: float) -> Iterator[Suggestion]:
-    """A rule for each habit that analysts cleared in `least` incidents or more, and never called a threat.
+    """A rule for each dedup key that analysts cleared in `least` incidents or more, and never called a threat.
 
     What a rule already covers is left out, even if that rule is still waiting for a lead.
     """
     hash_key, history, knowledge = HASH_KEY.read(store), RuleHistory(store), site.knowledge
     known = [*site.all_rules(store), *(draft.compiled(hash_key) for draft in store.tuning.waiting_drafts())]
     existing, number = Rulebook(rule for rule in known if rule.ends > now), 0
-    for habit, incidents in _cleared_repeatedly(store, least):
+    for dedup_key, incidents in _cleared_repeatedly(store, least):
         latest_first = sorted((seq for seqs in incidents for seq in seqs), reverse=True)
         held = filter(None, (history.whole_alert(seq, site.parser) for seq in latest_first[:_MOST_ALERTS]))
         if not (alerts := [alert for alert in held if not existing.consult(knowledge.enrich(alert))[0]]):
@@ -151,7 +151,7 @@ def suggestions(store: Store, site: Site, least: int, owner: str, now: float) ->
         match, notes = narrowest_match(alerts, hash_key)
         shown = disclose(alerts[0])
         rule = RuleText(
-            f"rule-{shown.rule_id}-{habit[:4]}-{number}",
+            f"rule-{shown.rule_id}-{dedup_key[:4]}-{number}",
             "suppress",
             match,
             owner=owner,
@@ -162,25 +162,25 @@ def suggestions(store: Store, site: Site, least: int, owner: str, now: float) ->
 
 
 def _cleared_repeatedly(store: Store, least: int) -> list[tuple[str, list[list[int]]]]:
-    """Each habit with the numbers of its cleared alerts, by incident. The most often cleared come first.
+    """Each dedup key with the numbers of its cleared alerts, by incident. The most often cleared come first.
 
-    A host with enough incidents of its own gets an entry of its own. The other hosts of a habit share one.
+    A host with enough incidents of its own gets an entry of its own. The other hosts of a dedup key share one.
     """
     cleared: dict[tuple[str, str], dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
     threats = set()
     for number, labelled in enumerate(labelled_incidents(store)):
         for decision in (sample.decision for sample in labelled.samples):
             if labelled.verdict == "threat":
-                threats.add(decision.habit)
+                threats.add(decision.dedup_key)
             elif decision.forwarded:
-                cleared[decision.habit, decision.alert.host.key][number].append(decision.seq)
-    for habit, host in [key for key, incidents in cleared.items() if len(incidents) < least]:
-        for number, seqs in cleared.pop((habit, host)).items():
-            cleared[habit, ""][number] += seqs
+                cleared[decision.dedup_key, decision.alert.host.key][number].append(decision.seq)
+    for dedup_key, host in [key for key, incidents in cleared.items() if len(incidents) < least]:
+        for number, seqs in cleared.pop((dedup_key, host)).items():
+            cleared[dedup_key, ""][number] += seqs
     repeated = [
-        (habit, list(incidents.values()))
-        for (habit, _), incidents in cleared.items()
-        if len(incidents) >= least and habit not in threats
+        (dedup_key, list(incidents.values()))
+        for (dedup_key, _), incidents in cleared.items()
+        if len(incidents) >= least and dedup_key not in threats
     ]
     return sorted(repeated, key=lambda entry: -len(entry[1]))
 

@@ -15,7 +15,7 @@ from triage.store.upgrade import SecondRelease
 
 log = logging.getLogger(__name__)
 _TITLE = "Suppress rules no longer hide tampering or known attack tools, unless they name the finding"
-# Of each rule's hidden alerts, one of each habit is looked at, and this many in all.
+# Of each rule's hidden alerts, one of each dedup key is looked at, and this many in all.
 _MOST_ALERTS = 3000
 
 

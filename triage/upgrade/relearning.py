@@ -14,7 +14,7 @@ from foundation.history import DAY
 from model.features import POSITION, WIDTH
 from model.rhythm import RHYTHM
 from model.scorer import Score, Scorer
-from rules.coarse_habits import is_coarse
+from rules.coarse_keys import is_coarse
 from triage.config import Config
 from triage.engine.batch import Batch
 from triage.engine.pipeline import BATCH, Pipeline
@@ -79,7 +79,7 @@ class Relearning(Pipeline):
         self._memory.hold(evidence, ruling, None, is_news=False)
         if stored.incident and (incident := self._incident(stored.incident)):
             # The first release counted all commands of a program in one step, and its card showed only the first.
-            shown = any(step.habit == evidence.details.habit for step in incident.steps)
+            shown = any(step.dedup_key == evidence.details.dedup_key for step in incident.steps)
             self._tracker.resume(incident, evidence, told=shown and not incident.listed)
 
 
@@ -91,27 +91,27 @@ def _with_details(stored: Decision, evidence: Evidence) -> Decision:
         stored,
         alert=alert,
         pattern=details.pattern,
-        habit=details.habit,
+        dedup_key=details.dedup_key,
         features=features,
         days=int(evidence.age / DAY),
     )
 
 
 class _Samples:
-    """Gives the samples of verdicts today's habits and features, so that a site model can be trained on them."""
+    """Gives the samples of verdicts today's dedup keys and features, so that a site model can be trained on them."""
 
     def __init__(self, store: Store) -> None:
         stored = FirstRelease(store)
         first_held = RuleHistory(store).first_raw_seq() or 0
         self._held: dict[int, Sample] = {}
-        # Those whose raw alerts are gone, by their coarse habit and host.
+        # Those whose raw alerts are gone, by their coarse key and host.
         self._older: dict[tuple[str, str], list[Sample]] = {}
         for sample in (each for target in stored.sample_targets() for each in store.actions.samples(*target)):
             decision = sample.decision
             if decision.seq >= first_held:
                 self._held[decision.seq] = sample
-            elif is_coarse(decision.habit):
-                self._older.setdefault((decision.habit, decision.alert.subject), []).append(sample)
+            elif is_coarse(decision.dedup_key):
+                self._older.setdefault((decision.dedup_key, decision.alert.subject), []).append(sample)
 
     def completed_by(self, alerts: Iterable[tuple[Decision, Evidence]]) -> Iterator[Sample]:
         for stored, evidence in alerts:
@@ -120,7 +120,7 @@ class _Samples:
                 decision = structs.replace(_with_details(sample.decision, evidence), alert=alert)
                 yield Sample(decision, evidence.window, sample.context)
             # An alert without a telling detail can stand in for the older ones of its kind.
-            for older in self._older.pop((evidence.coarse_habit, stored.alert.subject), ()):
+            for older in self._older.pop((evidence.coarse_key, stored.alert.subject), ()):
                 yield _like(older, evidence)
 
 

@@ -23,8 +23,8 @@ def convert_history(store: Store, now: float, still_working: Callable[[], None])
         kind, _, rest = key.partition(" ")
         # A link was an incident, whether it is loose, and whether its alert had called for a person.
         if kind == "habit" and link[2:3] == [True] and link[0] in told:
-            habit, _, subject = rest.partition(" ")
-            receipt = receipts[same_alert(habit, subject)]
+            dedup_key, _, subject = rest.partition(" ")
+            receipt = receipts[same_alert(dedup_key, subject)]
             receipt.incident, receipt.told = link[0], True
             receipt.seq, receipt.last = told[link[0]]
     store.save_history(history.drain(), now)

@@ -1,14 +1,14 @@
 """Gives the first release's incidents, verdicts and routines keys that today's pipeline knows.
 
-Its habit was a hash of the rule and program, then a space and the account, and perhaps " from " and an address.
-A bar on such a habit becomes a coarse key, which bars at least as much. A clearing goes to the alert's own details.
+Its dedup key was a hash of the rule and program, then a space and the account, and perhaps " from " and an address.
+A bar on such a dedup key becomes a coarse key, which bars at least as much. A clearing goes to the alert's own details.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import structs
 
-from rules.coarse_habits import ANY, coarse_habit, coarse_key
+from rules.coarse_keys import ANY, coarse_key, make_coarse_key
 from triage.privacy.disclosure import RedactedAlert
 from triage.reasons import Reason
 from triage.records import VERDICTS, Action, Decision, Incident, Scope, Step
@@ -29,14 +29,14 @@ def convert_verdicts(store: Store, held: HeldAlerts, still_working: Callable[[],
                 if action.kind in VERDICTS:
                     stored.rewrite_scope(action.click, _scope_of_alert(action, sample.decision, held))
         still_working()
-    for number, habit, shown in stored.routines():
+    for number, dedup_key, shown in stored.routines():
         # Two routines can share a coarse key. A source keeps their rows apart, and a bar ignores it.
-        key = coarse_key(shown.rule_id, _shown_program(shown), _account_in(habit), source=f"routine {number}")
+        key = make_coarse_key(shown.rule_id, _shown_program(shown), _account_in(dedup_key), source=f"routine {number}")
         stored.rewrite_routine(number, key)
 
 
-def _account_in(habit: str) -> str:
-    return habit.partition(" ")[2].partition(" from ")[0]
+def _account_in(dedup_key: str) -> str:
+    return dedup_key.partition(" ")[2].partition(" from ")[0]
 
 
 def _shown_program(shown: RedactedAlert) -> str:
@@ -49,14 +49,14 @@ def _convert_incident(store: Store, held: HeldAlerts, incident: Incident) -> Non
     steps = [_todays_step(step, samples.get(step.seq) or store.alerts.get(step.seq), held) for step in former_steps]
     for action in store.actions.about(incident.id):
         covered = [step for step in steps if step.seq <= action.last_seq and step.reason != Reason.CONTEXT]
-        habits = [(step.habit, step.subject) for step in covered]
+        dedup_keys = [(step.dedup_key, step.subject) for step in covered]
         if action.kind == "threat":
             # A host behind a relay, or a cloud account, has a key of its own now.
             keys = action.scope.keys and (*action.scope.keys, *(step.subject for step in covered))
-            habits += _bars(action.scope, former_steps)
-            stored.rewrite_scope(action.click, Scope(tuple(dict.fromkeys(keys)), tuple(dict.fromkeys(habits))))
+            dedup_keys += _bars(action.scope, former_steps)
+            stored.rewrite_scope(action.click, Scope(tuple(dict.fromkeys(keys)), tuple(dict.fromkeys(dedup_keys))))
         elif action.kind in VERDICTS:
-            stored.rewrite_scope(action.click, Scope(habits=tuple(habits)))
+            stored.rewrite_scope(action.click, Scope(dedup_keys=tuple(dedup_keys)))
     stored.rewrite_incident(_with_steps(incident, steps))
 
 
@@ -64,22 +64,22 @@ def _todays_step(step: Step, decision: Decision | None, held: HeldAlerts) -> Ste
     if whole := held.get(step.seq):
         details, subject = whole.profile.details, whole.alert.subject
         return structs.replace(
-            step, pattern=details.pattern, habit=details.habit, activity=details.activity, subject=subject
+            step, pattern=details.pattern, dedup_key=details.dedup_key, content_key=details.content_key, subject=subject
         )
     shown = step.shown
     if decision:
-        return structs.replace(step, habit=coarse_habit(decision.alert))
+        return structs.replace(step, dedup_key=coarse_key(decision.alert))
     return structs.replace(
-        step, habit=coarse_key(shown.rule_id, _shown_program(shown), _account_in(step.habit), shown.source)
+        step, dedup_key=make_coarse_key(shown.rule_id, _shown_program(shown), _account_in(step.dedup_key), shown.source)
     )
 
 
 def _bars(scope: Scope, former_steps: Sequence[Step]) -> Iterator[tuple[str, str]]:
-    for habit, host in scope.habits:
+    for dedup_key, host in scope.dedup_keys:
         # A full card drops steps. If this one is gone, all that is left of it is the account and the host.
-        shown = next((step.shown for step in former_steps if step.habit == habit), None)
+        shown = next((step.shown for step in former_steps if step.dedup_key == dedup_key), None)
         rule_id, program = (shown.rule_id, _shown_program(shown)) if shown else (ANY, ANY)
-        yield coarse_key(rule_id, program, _account_in(habit)), host
+        yield make_coarse_key(rule_id, program, _account_in(dedup_key)), host
 
 
 def _with_steps(incident: Incident, steps: list[Step]) -> Incident:
@@ -96,11 +96,13 @@ def _with_steps(incident: Incident, steps: list[Step]) -> Incident:
 def _scope_of_alert(action: Action, decision: Decision, held: HeldAlerts) -> Scope:
     """For a verdict on a suppressed alert."""
     alert, whole = decision.alert, held.get(decision.seq)
-    habit, subject = (whole.profile.details.habit, whole.alert.subject) if whole else (decision.habit, alert.subject)
+    dedup_key, subject = (
+        (whole.profile.details.dedup_key, whole.alert.subject) if whole else (decision.dedup_key, alert.subject)
+    )
     if action.kind != "threat":
-        return Scope(habits=((habit, subject),))
+        return Scope(dedup_keys=((dedup_key, subject),))
     bars = [
-        (coarse_key(alert.rule.id, alert.facts.process, _account_in(former)), host)
-        for former, host in action.scope.habits
+        (make_coarse_key(alert.rule.id, alert.facts.process, _account_in(former)), host)
+        for former, host in action.scope.dedup_keys
     ]
-    return Scope(tuple(dict.fromkeys((*action.scope.keys, subject))), ((habit, subject), *bars))
+    return Scope(tuple(dict.fromkeys((*action.scope.keys, subject))), ((dedup_key, subject), *bars))

@@ -31,8 +31,8 @@ def test_hosts_share_a_profile_unless_the_command_names_one_of_them():
         return profile(parse(raised(run(command), pc(number), T0)))
 
     assert of("ping gateway", 11) is of("ping gateway", 12)
-    assert of("ping pc-11", 11).details.habit == of("ping pc-12", 12).details.habit
-    assert of("ping pc-11", 11).details.habit != of("ping pc-11", 12).details.habit
+    assert of("ping pc-11", 11).details.dedup_key == of("ping pc-12", 12).details.dedup_key
+    assert of("ping pc-11", 11).details.dedup_key != of("ping pc-11", 12).details.dedup_key
 
 
 def test_a_pipeline_that_shows_nothing_decides_the_same(tmp_path):

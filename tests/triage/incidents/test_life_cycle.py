@@ -133,7 +133,7 @@ def test_a_threat_covers_every_account_of_the_incident_and_resolving_it_ends_the
     logons = [bench.one(alerts.ssh_logon(name, "203.0.113.9"), WEB, T0 + 5) for name in ("helpdesk", "intruder")]
     assert {logon.incident for logon in logons} == {1}
     act(bench.store, 1, "threat")
-    assert {(logon.habit, logon.alert.subject) for logon in logons} <= bench.site.in_force(bench.store)[1].barred
+    assert {(logon.dedup_key, logon.alert.subject) for logon in logons} <= bench.site.in_force(bench.store)[1].barred
     assert bench.one(alerts.antivirus_update(), WEB, T0 + 60).reason == "confirmed_host"
     act(bench.store, 1, "resolve", text="Reimaged")
     assert bench.one(alerts.antivirus_update(), WEB, T0 + 120).reason != "confirmed_host"

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from model.bundle import DEFAULT_BUNDLE, NETWORK, load_bundle
-from model.features import LOOKS, POSITION
+from model.features import POSITION, SIGN_FEATURES
 from model.knowledge import KNOWLEDGE
 from model.scorer import Scorer
 from model.signs import COMMAND_SHAPE
@@ -170,7 +170,7 @@ def test_a_clearing_teaches_only_the_commands_that_the_card_showed_and_a_threat_
 
 
 @pytest.mark.parametrize(("hosts", "analysts", "lowered"), [(3, 2, True), (2, 2, False), (3, 1, False)])
-def test_a_habit_is_cleared_everywhere_only_by_two_analysts_on_three_hosts(tmp_path, hosts, analysts, lowered):
+def test_a_dedup_key_is_cleared_everywhere_only_by_two_analysts_on_three_hosts(tmp_path, hosts, analysts, lowered):
     site = cleared_across(tmp_path, hosts, analysts)
     site.restart(Scorer(retraining.train_candidate(network(), labelled_incidents(site.store)), "cpu"))
     assert site.one(inventory(), pc(50), T0 + 15 * HOUR).notified != lowered
@@ -282,9 +282,13 @@ def test_exported_labels_give_the_network_what_the_site_saw_and_no_text(tmp_path
     )
     cli("labels", "export", tmp_path / "out", "--days", 9999, "--config", site.config_file)
     written = (tmp_path / "out/alerts.json").read_bytes()
-    assert not any(text in written for text in (b"Grubauer", b"shadow", b"sudoers", b"letters", made[0].habit.encode()))
+    assert not any(
+        text in written for text in (b"Grubauer", b"shadow", b"sudoers", b"letters", made[0].dedup_key.encode())
+    )
     of_history = "routine", "command novelty", "object novelty"
-    kept = [POSITION[name] for name in (*of_history, "sensitive", "has actor", *LOOKS, *COMMAND_SHAPE, *KNOWLEDGE)]
+    kept = [
+        POSITION[name] for name in (*of_history, "sensitive", "has actor", *SIGN_FEATURES, *COMMAND_SHAPE, *KNOWLEDGE)
+    ]
     assert all(made[-1].features[POSITION[name]] for name in ("own rule level", "program place"))
     for seen, again in zip(made, Bench(tmp_path / "other").feed(written.splitlines()), strict=True):
         assert [again.features[n] for n in kept] == [seen.features[n] for n in kept]
@@ -336,7 +340,7 @@ def test_the_service_takes_only_a_bundle_that_the_site_signed_and_nobody_changed
     assert "changed after it was signed" in cli("doctor", "--config", config, fails=True)
 
 
-def test_the_gate_gives_the_site_model_the_coarse_habit_that_the_service_does(tmp_path):
+def test_the_gate_gives_the_site_model_the_coarse_key_that_the_service_does(tmp_path):
     site, cases = Bench(tmp_path), []
     spy = Scorer(load_bundle(), "cpu")
     judge, spy.site_model = scorer().judge, object()
@@ -346,4 +350,4 @@ def test_the_gate_gives_the_site_model_the_coarse_habit_that_the_service_does(tm
     site.judge(site.one(plain, pc(1), T0).incident, "threat")
     list(outcomes(spy, 0.8, labelled_incidents(site.store)[0].samples, Verdicts()))
     live, gated = cases
-    assert gated.coarse_habit == live.coarse_habit != ""
+    assert gated.coarse_key == live.coarse_key != ""

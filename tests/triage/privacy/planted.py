@@ -165,7 +165,7 @@ FIELDS = tuple(_carriers(""))
 
 
 def planted(seed: int, field: str, count: int) -> Iterator[tuple[Patient, Body]]:
-    """Their level is above the floor, so each one reaches a card."""
+    """Their level is 12 or more, so each one reaches a card."""
     chance = random.Random(f"{seed} {field}")
     for _ in range(count):
         patient = _patient(chance)

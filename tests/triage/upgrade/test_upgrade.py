@@ -118,7 +118,7 @@ def test_an_open_incident_goes_on_and_a_recurring_card_becomes_a_line_on_the_lis
     last = site.store.value("SELECT max(id) FROM incidents")
     again = site.one(past.OPEN, past.GATE, END)
     assert again.incident == last
-    assert {step.habit for step in site.store.incidents.get(last).steps} == {again.habit}
+    assert {step.dedup_key for step in site.store.incidents.get(last).steps} == {again.dedup_key}
     recurring = site.one(past.CHRONIC, past.PCS[0], END + 12 * HOUR)
     assert recurring.outcome is Outcome.LIST and site.store.incidents.get(recurring.incident).recurring
     assert "Door controller" in str(site.card(last))
@@ -186,7 +186,7 @@ def test_stored_features_are_read_in_todays_layout(site):
     for labelled in labelled_incidents(site.store):
         for sample in labelled.samples:
             row = site.store.alerts.get(sample.decision.seq)
-            assert sample.decision.features == row.features and sample.decision.habit == row.habit
+            assert sample.decision.features == row.features and sample.decision.dedup_key == row.dedup_key
             assert row.features[POSITION["level"]] == 16 * row.alert.rule.level
             assert row.features[POSITION["since on host"]] >= 224, "its host had had nothing like it for a day"
             assert len(sample.window) % (WIDTH + 1) == 0

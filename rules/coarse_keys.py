@@ -1,7 +1,8 @@
 """Keys for an alert whose details are not known: its rule, program, account and source.
 
 The first release stored no details, and exported labels have none either. Verdicts on such alerts use these keys in
-place of the baseline's. A bar then covers more than one habit, and a clearing only alerts that have no telling detail.
+place of the baseline's. A bar then covers more than one dedup key, and a clearing only alerts that have no telling
+detail.
 """
 
 import re
@@ -26,22 +27,22 @@ def _account_form(account: str) -> str:
 
 
 @lru_cache(maxsize=8192)
-def coarse_key(rule_id: str, program: str, account: str, source: str = ANY) -> str:
+def make_coarse_key(rule_id: str, program: str, account: str, source: str = ANY) -> str:
     who = short_hash(_SERIAL.sub("#", program.lower().strip('"')), _account_form(account))
     return f"{_PREFIX}{rule_id}:{who}:{source and short_hash(source)}"
 
 
-def coarse_habit(alert: Alert) -> str:
-    return coarse_key(alert.rule.id, alert.facts.process, alert.account, alert.source)
+def coarse_key(alert: Alert) -> str:
+    return make_coarse_key(alert.rule.id, alert.facts.process, alert.account, alert.source)
 
 
-def is_coarse(habit: str) -> bool:
-    return habit.startswith(_PREFIX)
+def is_coarse(dedup_key: str) -> bool:
+    return dedup_key.startswith(_PREFIX)
 
 
-def as_bar(habit: str) -> str:
+def as_bar(dedup_key: str) -> str:
     """A coarse key bars its alerts from whatever source they come. Any other key stays as it is."""
-    return habit[: habit.rindex(":") + 1] if is_coarse(habit) else habit
+    return dedup_key[: dedup_key.rindex(":") + 1] if is_coarse(dedup_key) else dedup_key
 
 
 def rule_of(coarse: str) -> str:
@@ -53,4 +54,4 @@ def possible_bars(alert: Alert) -> Iterator[tuple[str, str]]:
     rules, programs = (alert.rule.id, ANY), {alert.facts.process, ANY}
     accounts = {alert.account, former_account(alert), ANY}
     hosts = {alert.subject, alert.host.key, alert.host.reporter_key, ANY}
-    return product([coarse_key(*parts) for parts in product(rules, programs, accounts)], hosts)
+    return product([make_coarse_key(*parts) for parts in product(rules, programs, accounts)], hosts)

@@ -1,7 +1,7 @@
-"""Whether training covers an alert as plain noise, which the network may then suppress from the first day.
+"""The shipped noise list: the plain kinds of alert that were noise in training, and are excused from the first day.
 
-It covers only the kinds of alert that it saw, at about the rates that it saw. A failed logon that it knew as a stray
-typo says nothing about a thousand of them. And it covers no alert with a detail that speaks against it.
+It holds a kind only at about the rates that training saw. A failed logon that was a stray typo there says nothing about
+a thousand of them. And it holds no alert with a detail that speaks against it.
 """
 
 from collections.abc import Mapping
@@ -42,12 +42,14 @@ class _Onset(Struct, array_like=True):
     highest: int = 0
 
 
-class TrainingCoverage:
+class NoiseList:
     def __init__(self, history: History) -> None:
         self._onsets = history.table("onset", _Onset)
 
-    def covers(self, trained: Mapping[str, tuple[int, int]], profile: Profile, seen: Observation, stream: str) -> bool:
-        """Only the first ten minutes of a higher rate are left uncovered. They start again after six calm hours,
+    def includes(
+        self, trained: Mapping[str, tuple[int, int]], profile: Profile, seen: Observation, stream: str
+    ) -> bool:
+        """Only the first ten minutes of a higher rate are left out. They start again after six calm hours,
         when the highest rate so far triples, and once a week."""
         kind, row, now = profile.kind, seen.features, seen.now
         if kind not in trained or not profile.plain or _has_new_detail(seen.baseline):
