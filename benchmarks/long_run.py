@@ -143,9 +143,8 @@ def main() -> None:
     run = partial(_run, Folds(options.data, options.cache).sigma_rules, options.release, paths)
     with ProcessPoolExecutor(options.jobs) as pool:
         results = dict(zip(options.scenarios, pool.map(run, options.scenarios), strict=True))
-    print(
-        "# A large site without verdicts\n\nWritten by `python -m benchmarks.long_run DATA --release FOLDER --alerts-a-day N`."
-    )
+    print("# A large site without verdicts\n")
+    print("Written by `python -m benchmarks.long_run DATA --release FOLDER --alerts-a-day N`.")
     print("The site is synthetic: {:,} hosts, {:,} alerts a day besides programs, {} days.".format(*size))
     print_machine()
     rows = []

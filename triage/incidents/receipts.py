@@ -15,8 +15,8 @@ from triage.records import Finding, Incident, Kind, Reach, Strength
 
 # A receipt lapses once its finding has not come for this long. Lapsing is no answer: the next one is news again.
 BRIEF_S, LASTING_S = 3 * HOUR, 30 * DAY
-# A finding of the reach `FIRST_HOSTS` is news on this many hosts, unless people were told within these hours.
-_FIRST_HOSTS, _RECENTLY_S = 8, 6 * HOUR
+# A finding of the reach `FIRST_HOSTS` is news on this many hosts, unless people were told within this time.
+_FIRST_HOSTS, _RECENTLY_S = 8, HOUR
 # Beyond those, it is a wave such as a rollout. The wave is over once it has not come for this long.
 _WAVE_S = 2 * DAY
 # After this many messages about one strong finding in a day, or on one card, further news shares one an hour.

@@ -125,9 +125,10 @@ def _by_history(finding: Finding, evidence: Evidence, judgement: Judgement, reco
     # An alert without details is routine by its rule alone, which says nothing against the network.
     if finding.name == _HIGH_SCORE and (evidence.known_noise or judgement.taught_as_threat):
         return None
-    # The routine may have been learnt before the Sigma rule that objects to it was loaded.
-    rule = next((each for each in evidence.matches if each.id == finding.rule_id), None) if finding.author else None
-    if rule and rule.rank >= CRITICAL:
+    # The routine may have been learnt before the Sigma rule that objects to it was loaded. Our own rules, which come
+    # with an upgrade, and the critical ones of others are then told. The rest only put it on the list for a few days.
+    rule = next((each for each in evidence.matches if each.id == finding.rule_id), None)
+    if rule and (rule in evidence.rare_matches if rule.own else rule.rank >= CRITICAL):
         return None
     key, days, hosts, first = match.precedent
     since = (evidence.now - (evidence.age - first)) // DAY * DAY

@@ -32,6 +32,7 @@ _BRUTE_FORCE, _ANONYMOUS_BRUTE_FORCE, _SPRAYED_ACCOUNTS = 12, 20, 4
 _FAILURES_FIRST, _FAILURES_FIRST_AT_HOME = 5, 10
 # From this level on, Wazuh's own rating ties new behaviour to an attack.
 _TYING_LEVEL = 10
+_CERTAIN_SCORE = 0.99
 _MOST_MATCHES = 6
 _BLOCKED = re.compile(r"block|drop|den[yi]|reset|reject|clear_session|quarantine")
 _OWN_KINDS = {
@@ -138,9 +139,10 @@ def _reads_like_an_attack(evidence: Evidence) -> bool:
     return bool(features[_SENSITIVE] and evidence.file_changes)
 
 
-def _reach(evidence: Evidence) -> Reach:
+def _reach(evidence: Evidence, judgement: Judgement) -> Reach:
     """Most programs that only the network objects to are somebody's job, which runs on one host after another."""
-    alone = evidence.details.has_program and not _reads_like_an_attack(evidence)
+    certain = (judgement.score or 0) >= _CERTAIN_SCORE
+    alone = evidence.details.has_program and not (certain or _reads_like_an_attack(evidence))
     return Reach.SITE if alone else Reach.FIRST_HOSTS
 
 
@@ -329,11 +331,11 @@ def by_score(evidence: Evidence, judgement: Judgement) -> list[Finding]:
         # A card for the usual dozen does not speak for hundreds.
         rate = (_magnitude(match.hourly),) if match.surge or anonymous else ()
         kind = Kind.BURST if match.surge else Kind.SUSPICION
-        found.append(
-            _serious(Reason.HIGH_SCORE, kind, *_content(evidence), *rate, reach=_reach(evidence), brief=anonymous)
-        )
+        reach = _reach(evidence, judgement)
+        found.append(_serious(Reason.HIGH_SCORE, kind, *_content(evidence), *rate, reach=reach, brief=anonymous))
     if judgement.held_untold or (judgement.held and _reads_like_an_attack(evidence)):
-        found.append(_serious(Reason.UNANSWERED, Kind.SUSPICION, *_content(evidence), reach=_reach(evidence)))
+        reach = _reach(evidence, judgement)
+        found.append(_serious(Reason.UNANSWERED, Kind.SUSPICION, *_content(evidence), reach=reach))
     elif judgement.held:
         found.append(Finding(Reason.UNANSWERED.code, Strength.MINOR, kind=Kind.SUSPICION))
     return found

@@ -111,6 +111,12 @@ def test_a_known_tool_on_one_more_host_each_day_is_told_every_time(site):
     assert all(site.see(tool, pc(day), day * DAY).notified for day in range(12))
 
 
+@pytest.mark.parametrize(("score", "told"), [(HIGH, [True, False, False]), (0.995, [True, False, True])])
+def test_a_program_that_the_network_is_certain_of_is_news_on_a_further_host_an_hour_later(site, score, told):
+    later = site.all([(run("tool work"), pc(n), at) for n, at in enumerate((0, 600, 2 * HOUR))], score)
+    assert [each.notified for each in later] == told
+
+
 def test_alerts_from_a_late_node_beside_live_ones_are_no_flood(site):
     times = [10 * DAY + 20 * n - 26 * HOUR * (n % 2) for n in range(60)]
     for body in (trifle(1), alerts.log_cleared("ann")):

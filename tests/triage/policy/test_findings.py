@@ -1,8 +1,10 @@
 from base64 import b64encode
 
 import pytest
+from msgspec import structs
 
 from foundation.errors import InputError
+from rules.sigma.detections import Detections
 from tests.support import WEB, pc, trifle
 from tests.triage.engine.scripted import (
     CORE,
@@ -17,6 +19,7 @@ from tests.triage.engine.scripted import (
     run,
     word,
 )
+from triage.engine.site import Site
 from triage.records import Outcome
 from triage.scenarios import alerts
 from triage.scenarios.alerts import event
@@ -292,6 +295,17 @@ def test_a_critical_sigma_rule_that_arrives_tells_once_of_what_was_routine(tmp_p
     Scripted(tmp_path).daily(implant)
     site = Scripted(tmp_path, {"odd.yml": SIGMA.replace("high", "critical")}, sigma=["odd.yml"])
     assert [each.outcome for each in site.daily(implant, days=range(8, 14))] == [Outcome.NOTIFY] + [Outcome.JOIN] * 5
+
+
+def test_an_own_rule_that_comes_with_an_upgrade_tells_once_of_what_was_routine(tmp_path, monkeypatch):
+    dump, before = alerts.sudo("ann", "/usr/bin/mysqldump -u root ehr patients"), Scripted(tmp_path)
+    without_rules = structs.replace(before.site.knowledge, detections=Detections([]))
+    with monkeypatch.context() as patch:
+        patch.setattr(Site, "knowledge", without_rules)
+        assert before.daily(dump)[-1].reason == "routine"
+    later = Scripted(tmp_path).daily(dump, days=range(8, 16))
+    assert later[0].reason == "records_leaving"
+    assert [each.outcome for each in later] == [Outcome.NOTIFY] + [Outcome.JOIN] * 7
 
 
 def test_a_sigma_rule_that_arrives_reopens_what_was_cleared_without_it(tmp_path):
