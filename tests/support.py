@@ -138,7 +138,7 @@ class Bench:
 
     def deliver(self, seconds=None):
         """For that long, or until nothing is owed."""
-        end = self.clock.now + (seconds or 7200)
+        end = self.clock.now + (seconds or 7 * 3600)
         while self.clock.now < end and (seconds or self.store.outbox.pending()):
             self.clock.now += min(self.delivery.step(), end - self.clock.now) + 0.001
         assert seconds or not self.store.outbox.pending()

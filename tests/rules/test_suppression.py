@@ -192,7 +192,9 @@ def test_a_confirmed_threat_blocks_a_rule_unless_overridden(tmp_path):
         assert site.one(notable(1), time=T0 + 60 + len(more)).reason == "confirmed_host"
     for more, deciding_rule in (("", None), ("allow_threats: yes", "r")):
         site = site_with(tmp_path / "site", rule("{rule_id: 100001}", more))
-        assert rule_behind(site.one(notable(1), pc(1), T0 + 90 + len(more))) == deciding_rule
+        by_another = notable(1) | {"data": {"srcuser": "scanner"}}
+        assert rule_behind(site.one(by_another, pc(1), T0 + 90 + len(more))) == deciding_rule
+    assert site.one(notable(1), pc(2), T0 + 200).reason == "never_routine"
 
 
 def test_check_reports_every_mistake_of_a_rule(tmp_path):

@@ -210,11 +210,9 @@ def by_level(evidence: Evidence, _: Judgement) -> list[Finding]:
     alert, found = evidence.enriched.alert, []
     if alert.rule.level >= HIGH_LEVEL:
         topic = f"{Reason.HIGH_LEVEL.code} {alert.rule.id}"
-        # While all is new, a rule's programs and hosts say nothing. Later a new one of either does.
-        about, reach = (
-            (evidence.details.pattern, Reach.FIRST_HOSTS) if evidence.baseline.settled else (topic, Reach.SITE)
-        )
-        found.append(_serious(Reason.HIGH_LEVEL, Kind.LEVEL, about, reach=reach, topic=topic))
+        # While all is new, a rule's programs say nothing. Later a new one does.
+        about = evidence.details.pattern if evidence.baseline.settled else topic
+        found.append(_serious(Reason.HIGH_LEVEL, Kind.LEVEL, about, topic=topic))
     if alert.facts.ips_severity in ("high", "critical") and not _was_blocked(alert):
         # One rule stands for all of a sensor's signatures.
         topic = f"{Reason.UNBLOCKED_IPS.code} {alert.rule.id} {alert.rule.signature}"

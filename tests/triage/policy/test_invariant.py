@@ -244,7 +244,7 @@ class Site(RuleBasedStateMachine):
             (replace(threat, confirmed_host=True), replace(judgement, held=True, held_as_threat=True)),
             (replace(evidence, confirmed_source=True), judgement),
             # One more host has shown it.
-            (replace(evidence, baseline=replace(evidence.baseline, activity_hosts=8, spread=99)), judgement),
+            (replace(evidence, baseline=replace(evidence.baseline, content_hosts=8, spread=99)), judgement),
         )
         for variant in variants:
             assert (decide(findings_in(*variant), *variant, record).priority or 0) >= (ruling.priority or 0)

@@ -91,7 +91,7 @@ def test_no_patient_reaches_any_output(posting, slack, tmp_path):
     with Receiver() as receiver:
         site = posting({"rules.yaml": HIDING_RULE}, rules="rules.yaml", webhooks=[{"url": receiver.url}])
         # Commands report on the days before the real clock's time.
-        site.clock.now = time.time() - 3 * HOUR
+        site.clock.now = time.time() - 48 * HOUR
         patients, decisions = feed_patients(site, site.clock.now)
         site.judge(1, "threat")
         for incident in range(2, 12):
@@ -139,7 +139,7 @@ def test_no_patient_reaches_any_output(posting, slack, tmp_path):
 
 def test_no_outsider_reaches_slack_or_the_report_and_staff_are_still_named(posting, slack, tmp_path):
     site = posting()
-    site.clock.now = time.time() - 3 * HOUR
+    site.clock.now = time.time() - 48 * HOUR
     address = "zorqua.vekjub@post.example"
     bodies = [*WITH_STAFF.values(), *with_an_outsider(address).values(), with_an_outsider(STAFF)["Okta customer"]]
     lines = [

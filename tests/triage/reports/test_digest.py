@@ -112,7 +112,7 @@ def test_threats_are_named_until_the_day_after_they_are_resolved(bench):
 
 
 def test_a_thousand_cards_stay_within_slacks_limits_and_are_not_cut(tmp_path):
-    site = Bench(tmp_path, shadow=True)
+    site = Bench(tmp_path, {"assets.csv": "name,match,core\nWards,pc-*,yes\n"}, assets="assets.csv", shadow=True)
     body = alerts.event(100900, 13, "Überlänge " * 15, "custom")
     site.feed([raised(body | {"rule": body["rule"] | {"id": str(n)}}, pc(n), T0) for n in range(1000)])
     sent = [json.dumps(message_payload(message, clicks=True)["blocks"]) for message in digest_of(site)]
