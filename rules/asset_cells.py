@@ -9,6 +9,12 @@ _HOW = "Give host names, addresses, subnets or label:KEY=VALUE, with commas betw
 _NAME = re.compile(r"(?:[\w.*?$@-]|\[[^\[\]]+\]|\[[\[\]]\])+")
 # Such as "ct-1 .. ct-4", "ct-[01-12]", a number by itself, or an address with a slip in it.
 _NO_NAME = re.compile(rf".*(\.\.|\d[{DASHES}].*\d|\[(\d\d+-\d+|\d+-\d\d+)\]).*|\d{{1,5}}|\d+\.\d+\.\w+\.\w*|[.-]+")
+# These are valid patterns, but were written for an address or as a regular expression.
+_MEANT_OTHERWISE = re.compile(
+    r"""\d+\.\d+\.[\d.*?\[\]-]* | \.\d+ | .*\[(\w*[.:]){2}[^\]]*\].* | [\w.-]*@[\d.]+ | .*-\.\*.*
+      | ([\da-f]{2}-){5}[\da-f]{2} | ([\da-f]{4}\.){2}[\da-f]{4}""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _JOINING_WORDS = ("and", "or", "&", "+", "/")
 
 
@@ -37,7 +43,7 @@ def _checked(word: str) -> str:
     if looks_like_address(word):
         return word
     name = re.sub(f"[{DASHES}]", "-", word).removesuffix(".")
-    if _NO_NAME.fullmatch(word) or not _NAME.fullmatch(name):
+    if _NO_NAME.fullmatch(word) or _MEANT_OTHERWISE.fullmatch(name) or not _NAME.fullmatch(name):
         raise ValueError(f"{word!r} is no host name, address or subnet. {_HOW}. In a name, * and ? are wildcards")
     # A leading dot is a common way to write a whole domain.
     return f"*{name}" if name.startswith(".") else name

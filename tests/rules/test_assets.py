@@ -167,6 +167,8 @@ def test_a_cell_is_read_as_it_is_meant(tmp_path, cells, core):
         *("CT scanner", "ct-1 (old)", "ct-1 to ct-4", "ct-1 - ct-4", "ct-1\u2013ct-4", "ct-1..ct-4", "ct-[01-12]"),
         *("10.20.3.5 6", "10.20.3.5, 6", "10.20.x.5", "10.20.3", "10.20.3.5a", "10.20.3.5:104", "1,02E+10"),
         *("ct-1/ct-2", "HOSPITAL\\ct-1", "https://ct-1/", "group:radiology", "role=lab", "ct-%", "-"),
+        *("10.20.3.?", "10.20.3.[1-9]", "10.20.3.5, .6", "ct-1 [10.20.3.5]", "ct-1@10.20.3.5", "[2001:db8::1]"),
+        *("ct-.*", "00-1A-2B-3C-4D-5E", "001a.2b3c.4d5e"),
     ],
 )
 def test_a_cell_that_is_not_clear_is_refused_with_its_line(tmp_path, cell):
