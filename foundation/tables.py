@@ -4,7 +4,7 @@ import csv
 import gzip
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
@@ -18,7 +18,7 @@ _SEPARATORS = ",;\t|"
 # A line of a Wazuh CDB list, `"key":value`, has no cells whatever its value holds.
 _QUOTED_KEY = re.compile(r'\s*"[^"]*":')
 # Spamhaus starts its comments with a semicolon, and Adblock lists with an exclamation mark.
-_COMMENT = re.compile(r"\s*(#|//|!|;\s)")
+COMMENT = re.compile(r"\s*(#|//|!|;\s)")
 # Text that was pasted from a web page or joined from several files holds these.
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 
@@ -84,27 +84,34 @@ def _check_above_header(
         log.warning("%s, line %d: is taken for a title, since it is above the header.", path, number)
 
 
-def read_rows(path: Path) -> Iterator[tuple[int, list[str]]]:
-    """Line numbers and cells of a list that may have no header, and one column or several."""
+def read_rows(path: Path, has_header: Callable[[], bool]) -> Iterator[tuple[int, list[str]]]:
+    """Line numbers and cells of a list that may have no header, and one column or several.
+
+    Once the caller has taken a row for a header of several columns, that row's separator holds. A later line with
+    such cells is then yielded even if it starts like a comment, since its first cell may be a number such as `#1`.
+    """
     with _opened(path) as file:
-        lines = enumerate(file, 1)
+        lines, fixed = enumerate(file, 1), ""
         for number, line in lines:
-            if _COMMENT.match(line):
+            is_comment = bool(COMMENT.match(line))
+            if is_comment and not (fixed and fixed in line):
                 continue
-            cells = [_tidy(cell).strip('"') for cell in _cells(line, (more for _, more in lines))]
-            if any(cells) and not cells[0].startswith("#"):
+            separator = fixed or (found[0] if (found := re.search(f"[{_SEPARATORS}]", line)) else "")
+            further_lines = None if is_comment else (more for _, more in lines)
+            cells = [_tidy(cell).strip('"') for cell in _cells(line, separator, further_lines)]
+            if any(cells) and (fixed or not cells[0].startswith("#")):
                 yield number, cells
+                fixed = separator if has_header() else ""
 
 
-def _cells(line: str, further_lines: Iterator[str]) -> list[str]:
+def _cells(line: str, separator: str, further_lines: Iterator[str] | None) -> list[str]:
     """A quoted cell can run on over further lines, which must not be taken for rows of their own."""
-    separator = re.search(f"[{_SEPARATORS}]", line)
     if not separator or _QUOTED_KEY.match(line):
         return [line]
     # A quote that was left open by mistake must be an error, or it would swallow the rows after it.
-    runs_on = line.count('"') % 2 == 1
-    lines = chain([line], further_lines if runs_on else ())
-    return next(csv.reader(lines, delimiter=separator[0], skipinitialspace=True, strict=runs_on))
+    runs_on = further_lines is not None and line.count('"') % 2 == 1
+    lines = chain([line], further_lines if further_lines and runs_on else ())
+    return next(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=runs_on))
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from foundation.errors import InputError
-from foundation.tables import read_rows
+from foundation.tables import COMMENT, read_rows
 from rules.subnets import Network, networks, with_ranges_joined
 from wazuh_integration.addresses import address, is_inside, is_nowhere
 
@@ -49,7 +49,7 @@ class Indicator(NamedTuple):
 def read_indicators(path: Path) -> Iterator[Indicator]:
     """Raises `InputError` for a row that cannot be read. Whatever else is passed over is named in the log."""
     reader = _Reader(path)
-    for line, cells in read_rows(path):
+    for line, cells in read_rows(path, reader.has_columns):
         try:
             yield from reader.row(line, [_plain(cell) for cell in cells])
         except ValueError as error:
@@ -67,6 +67,9 @@ class _Reader:
         self._repeats: Counter[Indicator] = Counter()
         self._passed_over: list[tuple[int, str]] = []
 
+    def has_columns(self) -> bool:
+        return len(self._header) > 1
+
     def row(self, line: int, cells: list[str]) -> list[Indicator]:
         self._line = line
         # Most lists are long, and hold nothing but one value on each line.
@@ -74,6 +77,10 @@ class _Reader:
         if bare and not (bare.is_address and _leads_nowhere(bare.name)):
             self._rows += 1
             return [bare]
+        if self._header and self._is_a_comment(cells[0]):
+            if any(_indicator(cell.lstrip("#/!; ")) for cell in cells):
+                self._pass_over(" ".join(cells))
+            return []
         if cells == self._header or (not self._rows and self._takes_as_header(cells)):
             return []
         if not self._header:
@@ -85,6 +92,11 @@ class _Reader:
         if not wanted:
             self._pass_over(" ".join(cells).strip())
         return [found for cell in wanted for found in self._values(cell)]
+
+    def _is_a_comment(self, first_cell: str) -> bool:
+        """It may be a row that was taken out. `#1` before the indicator's column is a row's number."""
+        is_a_number = re.match(r"#\d", first_cell) and 0 not in self._columns
+        return bool(COMMENT.match(first_cell)) and not is_a_number
 
     def _takes_as_header(self, cells: list[str]) -> bool:
         names = [re.sub(r"[\s-]+", "_", cell) for cell in cells]

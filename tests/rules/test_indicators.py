@@ -73,8 +73,12 @@ ff02::1 ip6-allnodes
             f"203.0.113.1 a.example/x {SHA_512}",
         ),
         ("\ufeffindicator\na.example\n\ufeffindicator\nb.example\n", "a.example b.example"),
+        ('id,indicator\n#1,203.0.113.1\n# A remark, in "words\n#2,a.example\n', "203.0.113.1 a.example"),
+        ("indicator;note\n203.0.113.1, 203.0.113.2;x\n", "203.0.113.1 203.0.113.2"),
+        ("note;indicator\nseen, twice;203.0.113.1\n; a.example\n", "203.0.113.1 a.example"),
+        ('note,indicator\n"seen; twice",203.0.113.1\n', "203.0.113.1"),
     ],
-    ids=range(11),
+    ids=range(15),
 )
 def test_a_list_is_read_whole_and_as_it_is_meant(tmp_path, caplog, listed, indicators):
     assert read(tmp_path, listed) == set(indicators.split())
@@ -102,6 +106,8 @@ def test_a_row_that_cannot_be_read_is_refused_wherever_it_stands(tmp_path, row, 
         ("203.0.113.1,https://tickets.example/7\n", "line 1, 'https://tickets.example/7'"),
         ("203.0.113.1,vendor.example\n" * 3, "line 1, 'vendor.example'"),
         ("ip,victim\n203.0.113.1,10.0.0.5\n", "line 2, '10.0.0.5'"),
+        ("note,ip\nx,203.0.113.1\n!now,203.0.113.2\n", "line 3, '!now 203.0.113.2'"),
+        ("ip,note\n203.0.113.1,x\n#203.0.113.2,x\n", "line 3, '#203.0.113.2 x'"),
         ("203.0.113.1\n127.0.0.1\n", "line 2, '127.0.0.1'"),
     ],
 )
