@@ -61,7 +61,7 @@ def plans_for(
             standing = latest and as_it_stands(latest, now)
             earlier = standing if standing and standing.may_be_in_force(now) else None
             token = f"{short_hash(str(incident.id), effect, repr(response))}-{latest.attempt + 1 if latest else 1}"
-            needs_lead = any(asset.core for asset in inventory.of(scene.alert))
+            needs_lead = protection.concerns_a_core_asset(scene)
             plan = Plan(response, scene, target, value, host, effect, earlier, token, (), needs_lead, "")
             yield plan._replace(lines=tuple(_lines(plan, config.zone)), refusal=_refusal(plan, protection))
 

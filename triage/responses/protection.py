@@ -2,10 +2,11 @@
 
 import socket
 from contextlib import suppress
+from functools import cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from rules.assets import Inventory
+from rules.assets import Asset, Inventory
 from rules.subnets import networks
 from triage.config import Config
 from triage.responses.scenes import Scene
@@ -24,6 +25,7 @@ class Protection:
 
     def __init__(self, config: Config, store: Store, inventory: Inventory, resolve: bool) -> None:
         self._agents, self._inventory = Agents(store), inventory
+        self._hosts_at = cache(self._agents.hosts_at)
         self._never = [network for entry in config.never_block for network in networks(entry)]
         names = [urlsplit(server.url).hostname or "" for server in (config.wazuh_api, config.indexer) if server]
         self._servers = {ip for name in names for ip in (_addresses_of(name) if resolve else [address(name)])}
@@ -34,23 +36,32 @@ class Protection:
             return f"{ip} is a loopback, multicast or broadcast address"
         if self._is_listed(ip):
             return f"{ip} is in `never_block`"
-        agents, hosts = self._agents.at(ip), self._agents.hosts_at(ip)
-        is_manager = any(agent.id == MANAGER for agent in agents) or any(host.name == node for node, host in hosts)
-        if is_manager or ip in self._servers or _is_this_machines(ip):
+        if self._is_a_servers(ip):
             return f"{ip} is an address of the Wazuh manager or its indexer"
-        # An inventory often knows a core system by its name or label alone.
-        known = [Host(ip, ip, ip), *(host for _, host in hosts), *(Host(each.id, each.name) for each in agents)]
-        for asset in (asset for host in known for asset in self._inventory.of_host(host) if asset.core):
-            return f"{ip} is an address of the core asset {asset.name}"
-        return ""
+        asset = self._core_asset_at(ip)
+        return f"{ip} is an address of the core asset {asset.name}" if asset else ""
 
     def of_host(self, scene: Scene) -> str:
         """Why nothing may be done to the host as a whole, such as isolating it."""
-        shown = scene.shown
-        ip = address(shown.address or shown.host)
-        if shown.host == shown.node or (ip and ip in self._servers):
+        shown, ip = scene.shown, scene.address
+        if shown.host == shown.node or (ip and self._is_a_servers(ip)):
             return f"{shown.host} is the Wazuh manager or its indexer"
         return f"{shown.host} is in `never_block`" if ip and self._is_listed(ip) else ""
+
+    def concerns_a_core_asset(self, scene: Scene) -> bool:
+        is_named = any(asset.core for asset in self._inventory.of(scene.alert))
+        return is_named or bool(scene.address and self._core_asset_at(scene.address))
+
+    def _core_asset_at(self, ip: str) -> Asset | None:
+        """An inventory often knows a core system by its name or label alone."""
+        agents = (Host(each.id, each.name) for each in self._agents.at(ip))
+        known = [Host(ip, ip, ip), *(host for _, host in self._hosts_at(ip)), *agents]
+        return next((asset for host in known for asset in self._inventory.of_host(host) if asset.core), None)
+
+    def _is_a_servers(self, ip: str) -> bool:
+        is_manager = any(agent.id == MANAGER for agent in self._agents.at(ip))
+        is_a_node = any(host.name == node for node, host in self._hosts_at(ip))
+        return is_manager or is_a_node or ip in self._servers or _is_this_machines(ip)
 
     def _is_listed(self, ip: str) -> bool:
         return any(ip_address(ip) in network for network in self._never)

@@ -44,6 +44,12 @@ class Scene(NamedTuple):
         return "linux" if any(group in _LINUX_GROUPS for group in groups) else None
 
     @property
+    def address(self) -> str:
+        """Of the host that the card names, which may be a machine behind a firewall. An alert can lack its agent's."""
+        in_the_api = self.facts.address if self.facts and not self.alert.facts.endpoint else ""
+        return address(self.shown.address or self.shown.host) or in_the_api
+
+    @property
     def _only_watched(self) -> bool:
         """Whether the alert's host is a sensor or firewall that had no part in the traffic."""
         alert = self.alert

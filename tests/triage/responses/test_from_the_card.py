@@ -280,3 +280,22 @@ def test_the_manager_and_a_listed_host_are_not_isolated(site, edr):
     assert "web-1 is in `never_block`" in desk.confirmation(desk.opened(), "Isolate", LEAD)
     number = desk.opened(alerts.event(100001, 14, "A rootkit was found", "attack"), Agent("000", "manager", ""))
     assert "is the Wazuh manager" in desk.confirmation(number, "Isolate", LEAD)
+
+
+@pytest.mark.parametrize(
+    ("behind_the_firewall", "why"), [(PACS.ip, "only a security lead"), ("10.0.0.2", "is the Wazuh manager")]
+)
+def test_a_host_that_is_named_by_its_address_alone_is_protected_too(site, api, edr, behind_the_firewall, why):
+    api.add(Agent("000", "manager", "10.0.0.2"))
+    desk = site([edr.settings])
+    responder(desk).refresh_agents()
+    body = alerts.firewall(OUTSIDER, behind_the_firewall, "Log4j")
+    body["rule"]["level"] = 14
+    number = desk.opened(body, Agent("000", "fw", "10.9.0.1"))
+    assert why in desk.confirmation(number, "Isolate")
+
+
+def test_a_listed_host_is_not_isolated_when_only_the_api_has_its_address(site, edr):
+    desk = site([edr.settings], never_block=[WEB.ip])
+    responder(desk).refresh_agents()
+    assert "`never_block`" in desk.confirmation(desk.opened(agent=WEB._replace(ip="")), "Isolate", LEAD)
