@@ -89,5 +89,7 @@ def _is_domain_of_the_computer(alert: Alert, domain: str) -> bool:
 
 def _with_its_realm(alert: Alert, name: str) -> str:
     """Windows accounts are read without what follows the @, which may be an outsider's mail domain."""
-    values = (value.rpartition("\\")[2] for _, value in leaves(windows_section(alert.fields)) if "@" in value)
-    return next((value for value in values if value.startswith(f"{name}@")), name)
+    values = (value for _, value in leaves(windows_section(alert.fields)) if "@" in value)
+    # It may follow a domain and a backslash, or be the first part of a distinguished name.
+    parts = (part for value in values for part in re.split(r"[\\=,]", value))
+    return next((part for part in parts if part.startswith(f"{name}@")), name)

@@ -176,6 +176,10 @@ sources:
       - name: the network policy server also lets guests onto the Wi-Fi
         where: {data.win.system.eventID: [6272, 6275, 6276, 6277, 6278, 6279, 6280]}
         accounts: mixed
+      - name: the audit of NTLM and the SMB server log a name as it was typed, whether or not there is such an account
+        where: {data.win.system.eventID: [551, 8001, 8002, 8003, 8004]}
+        has: [userName]
+        accounts: mixed
       - name: network policy server
         where: {data.win.system.eventID: [6272, 6278]}
         logon: yes
@@ -506,8 +510,8 @@ sources:
         where: {UserType: [2]}
         accounts: staff
         staff_domain: [UserId]
-      - name: the portal on which recipients read encrypted mail
-        where: {RecordType: [154]}
+      - name: the sender of any mail that a policy against data loss matched, or the recipient of encrypted mail
+        where: {RecordType: [13, 154]}
         outsider: [=yes]
       - name: guests have no mailbox
         where: {Workload: [Exchange], UserType: [0]}

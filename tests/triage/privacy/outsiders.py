@@ -75,6 +75,7 @@ def with_an_outsider(address):
             Operation="Set-Mailbox", Parameters=[{"Name": "ForwardingSmtpAddress", "Value": address}], **admin
         ),
         "Microsoft 365 alert": _microsoft(Operation="AlertTriggered", Name="Malware", Data=f'{{"f3u":"{address}"}}'),
+        "Microsoft 365 sender": _microsoft(UserId=address, UserType="0", Workload="Exchange", RecordType="13"),
         "Graph alert": _log(
             "ms-graph", **{"ms-graph": {"title": "Malware", "userStates": [{"userPrincipalName": address}]}}
         ),
@@ -123,6 +124,9 @@ def with_an_outsider(address):
         "Windows credentials": _windows(4648, subjectUserName="mhuber", targetUserName=address),
         "Windows typed name": _windows(4648, subjectUserName="PC1$", targetUserName=name),
         "Windows lockout on the Wi-Fi": _windows(6279, subjectUserName=name),
+        "Windows name typed for NTLM": _windows(8004, userName=name),
+        "Windows name typed for a share": _windows(551, userName=name),
+        "Windows contact": _windows(4728, subjectUserName="mhuber", memberName=f"CN={address},OU=Guests,DC=hosp"),
         "auditd": _log("audit", audit={"type": "USER_ERR", "acct": name, "res": "failed"}),
         "encrypted mail's reader": _microsoft(UserId=address, UserType="0", Workload="Exchange", RecordType="154"),
         "AWS session's name": _aws(principalId=f"AROA:{name}"),
