@@ -71,7 +71,9 @@ _BEFORE_A_NAME = re.compile(
     r"/v|/tn|/?(?:sub)?category:?|(?:--?|/)?\w*(?:name|namespace|class|type|property|object|group):?|new-object|path|from"
 )
 _DIAL_A_PORT = ("nc", "ncat", "telnet")
-_REST_OF_A_VALUE = re.compile(r"\S*")
+_UP_TO_A_SPACE = re.compile(r"\S*")
+# A part in quotes may hold spaces, as in `admin%"two words"`.
+_REST_OF_A_VALUE = re.compile(r"""(?:"[^"]*"(?!\S)|'[^']*'(?!\S)|\S)*""")
 
 
 class MaskedCommand(Struct, frozen=True):
@@ -149,7 +151,7 @@ class _Reader:
                     self._tool, self._trust = tool, trust
             elif sign in "\"'":
                 self._quotes.append((sign, self._tool, self._trust))
-            elif self._expects_a_secret and sign != "\n" and (gap[-1] != " " or sign not in "|;&"):
+            elif sign != "\n" and self._is_part_of_a_value(sign, gap):
                 continue
             elif (
                 sign in "|;&\n)}`"
@@ -160,6 +162,15 @@ class _Reader:
         if "<<" in gap:
             # What follows is the tool's input.
             self._trust = Trust.NOTHING
+
+    def _is_part_of_a_value(self, sign: str, gap: str) -> bool:
+        """In `tool -k "Fish&Table"`, no second command starts, unless the tool is known to run what it is given."""
+        if self._expects_a_secret:
+            return gap[-1] != " " or sign not in "|;&"
+        if sign not in "|;&)}`" or len(gap) > 1 or self._was_shown or not self._quotes:
+            return False
+        _, tool, trust = self._quotes[-1]
+        return bool(tool) and trust in (Trust.VERBS, Trust.NOTHING)
 
     def _is_secret(self, text: str, gap: str) -> bool:
         if not self._expects_a_secret:
@@ -174,7 +185,7 @@ class _Reader:
         if quote and quote in gap:
             end = self._command.find(quote, start)
             return end if end >= 0 else len(self._command)
-        rest = _REST_OF_A_VALUE.match(self._command, start)
+        rest = (_UP_TO_A_SPACE if quote else _REST_OF_A_VALUE).match(self._command, start)
         assert rest, "every text matches"
         return start + max(len(rest[0].rstrip(quote)), 1)
 

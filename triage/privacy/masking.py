@@ -203,6 +203,8 @@ class _Description:
             return
         # A field tells where a path with spaces ends.
         paths = {value for _, value in self._withheld.values if _PATH_START.match(value) and len(value) <= 2048}
+        # A command starts like a path too, and the parts of a password in it are no well-known folders.
+        paths -= {value for path, value in self._withheld.values if path == "command"}
         for path in sorted({unescaped(path) for path in paths}, key=len, reverse=True)[:64]:
             if (start := self._text.find(path)) >= 0 and not self._text[start + len(path) :][:1].isalnum():
                 yield start, start + len(path), _redact_location(path)

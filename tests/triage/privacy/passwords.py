@@ -38,6 +38,13 @@ wget --http-password={} http://10.0.0.5
 lftp -u admin,{} 10.0.0.5
 git clone https://admin:{}@10.0.0.5/a.git
 smbclient -U admin%{} //10.0.0.5/c$
+net ads join -U admin%"{} {}"
+curl -u admin:'{} {}' http://10.0.0.5
+synctool -k "(a){}"
+synctool -k 'a&{}' -v
+net user helpdesk2 "a;{}"
+sudo synctool -k "a|{}"
+/var/ossec/bin/agent-auth -P {}
 smbclient //10.0.0.5/c$ {}
 rpcclient -U admin%{} 10.0.0.5
 mount -t cifs -o username=a,password={} //10.0.0.5/a /mnt
