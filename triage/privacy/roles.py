@@ -56,10 +56,10 @@ def program_name(name: str, path: str, people: Set[str], built_as: str = "") -> 
     start = path.lower().find(name)
     if start < 0:
         return redact_name(name, Leeway.NOTHING)
-    is_installed = is_system_place(path[:start].lstrip('"'))
-    if name == built_as.lower() or (is_installed and not _LIKE_A_RECORD.search(name)):
+    is_a_product = name == built_as.lower() or is_system_place(path[:start].lstrip('"'))
+    if is_a_product and not _LIKE_A_RECORD.search(name):
         return name
-    leeway = Leeway.ONE_WORD if is_installed else Leeway.ONE_WORD_THAT_IS_NO_NAME
+    leeway = Leeway.ONE_WORD if is_a_product else Leeway.ONE_WORD_THAT_IS_NO_NAME
     return redact_name(path[start : start + len(name)], leeway, people).lower()
 
 
