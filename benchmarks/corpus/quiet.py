@@ -31,6 +31,8 @@ def quiet_sources(site: Site, count: int) -> None:
     makers = (_sign_ins, _sign_ins, _operations, _operations, _mail, _containers, _files, _files, _logons, _application)
     for _ in range(count):
         _run(site, *site.rng.choice(makers)(site))
+    for _ in range(count // 8):
+        _drop_folders(site)
 
 
 def _run(site: Site, source: Source, only_host: Agent | None) -> None:
@@ -47,7 +49,7 @@ def _run(site: Site, source: Source, only_host: Agent | None) -> None:
     hosts = [only_host or site.host("srv") for _ in range(rng.choice([1, 1, 3]))]
     people = [(site.person(), origin()) for _ in range(rng.choice([1, 2, 4, 12]))]
     usual = [_Use(*person, thing, rng.choice(hosts)) for person in people for thing in things]
-    per_day = max(rng.choice([2, 5, 12]), len(people))
+    per_day = max(rng.choice([2, 5, 12, 40]), len(people))
     for time in site.moments(per_day):
         use = rng.choice(usual)
         site.add(time, use.host, source(use))
@@ -125,6 +127,22 @@ def _files(site: Site) -> tuple[Source, None]:
         return file_event(kind, path if path[0] == "/" else path.replace("/", "\\"))
 
     return source, None
+
+
+def _drop_folders(site: Site) -> None:
+    """Each device or partner delivers numbered files to a folder of its own. Now and then one more is connected."""
+    rng, host = site.rng, site.host("srv")
+    root = site.fill(rng.choice(["/srv/<word>/<word>/", "/var/lib/<word>/", "/opt/<word>/data/in/", "e:/<word>/"]))
+    name = rng.choice(["<hex>", "<guid>", f"{site.word()}_<hex>", f"{site.word()}-20<pid><pid>"])
+    name += rng.choice([".pdf", ".xml", ".csv", ".tif", ".dat", f".{site.word()[:3]}"])
+    kinds, per_day = rng.choice([["added"], ["added", "deleted"], ["modified"]]), rng.choice([3, 10, 25])
+    newcomers = [rng.randrange(site.days // 2, site.days) for _ in range(rng.choice([1, 1, 2]))]
+    for first_day in [0] * rng.choice([1, 2, 5]) + newcomers:
+        folder = f"{root}{site.word()}/"
+        for time in site.moments(per_day, first_day):
+            path = folder + site.fill(name)
+            path = path if path[0] == "/" else path.replace("/", "\\")
+            site.add_all(time, host, [file_event(kind, path) for kind in kinds], 120)
 
 
 def file_event(kind: str, path: str, user: str = "") -> Body:
