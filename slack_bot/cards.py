@@ -17,6 +17,7 @@ from triage.responses.cards import additions
 from triage.store import Store
 from triage.store.queue import Queue
 from triage.summaries.buttons import answers, details_button
+from triage.summaries.deeds import Deed, by_way_of
 from triage.summaries.evidence import evidence
 from triage.summaries.findings import findings_in, next_step
 from triage.summaries.headline import deed_in, different_steps, title
@@ -43,19 +44,23 @@ def _named(steps: list[Step]) -> list[Step]:
 
 def _extent(incident: Incident, steps: list[Step]) -> Iterator[tuple[str, str]]:
     first, *others = _named(steps)
-    if others:
-        deeds = [_further_deed(step, first) for step in others]
+    if deeds := _further_deeds(deed_in(first), [deed_in(step) for step in others]):
         rest = len(steps) - 1 - len(others)
         yield "Also", "; ".join(deeds) + (f"; {rest} more in the thread" if rest else "")
     if incident.host_count > 1:
         yield "Hosts", some(list(dict.fromkeys(incident.hosts.values())), incident.host_count, _MOST_HOSTS)
 
 
-def _further_deed(step: Step, first: Step) -> str:
-    deed = deed_in(step)
-    who = "" if deed.who == deed_in(first).who else deed.who
-    # A clause that explains a tool is left to the thread.
-    return shortened(f"{who} {deed.what.partition(', ')[0]}", _LONGEST_DEED)
+def _further_deeds(first: Deed, others: list[Deed]) -> list[str]:
+    """Each once, with all the programs that it was done by. The headline's own is not spelt out again."""
+    programs: dict[str, list[str]] = {}
+    for deed in others:
+        who = "" if deed.who == first.who else deed.who
+        is_a_repeat = not who and deed.gist == first.gist
+        if deed.via or not is_a_repeat:
+            said = "the same" if is_a_repeat else shortened(f"{who} {deed.gist}", _LONGEST_DEED)
+            programs.setdefault(said, []).append(deed.via)
+    return [said + by_way_of(names) for said, names in programs.items()]
 
 
 class Cards:

@@ -183,3 +183,23 @@ def test_a_logon_on_another_host_is_the_same_only_from_the_same_source(bench):
     bench.store.incidents.save(logons, T0)
     assert not [line for line in bench.card(2).reasons if line.startswith("The same")]
     assert "The same on host-1 2 minutes earlier (incident 1)" in bench.card(3).reasons
+
+
+LOADED = "loaded disguised code through a trusted Windows program"
+
+
+@pytest.mark.parametrize(
+    ("deeds", "also"),
+    [
+        ([(LOADED, "wuauclt.exe"), (LOADED, "cmd.exe")], None),
+        ([(LOADED, "cmd.exe"), (LOADED, "wuauclt.exe")], "the same (via wuauclt.exe)"),
+        ([("hid", "cmd.exe"), (LOADED, "wuauclt.exe"), (LOADED, "hh.exe")], f"{LOADED} (via wuauclt.exe, hh.exe)"),
+    ],
+)
+def test_a_card_says_each_deed_once_and_with_its_programs(bench, deeds, also):
+    incident = made_incident(1, "pc-1", account="ann")
+    for says, program in deeds:
+        with_step(incident, finding("sigma", says=says), program=program, command=program)
+    del incident.steps[0]
+    bench.store.incidents.save([incident], T0)
+    assert dict(bench.card(1).extent).get("Also") == also

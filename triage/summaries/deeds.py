@@ -125,6 +125,13 @@ class Deed(NamedTuple):
     vague: bool = False
     # The program that was run, unless that is only a shell.
     program: str = ""
+    # The program that `what` ends with, where a rule's words do not name it.
+    via: str = ""
+
+    @property
+    def gist(self) -> str:
+        """`what` without a clause that explains a tool, and without `via`."""
+        return self.what.removesuffix(by_way_of([self.via])).partition(", ")[0]
 
     def on(self, where: str) -> str:
         """The whole sentence, without a full stop."""
@@ -134,6 +141,11 @@ class Deed(NamedTuple):
         """The end of the sentence. A source that is the host itself, as under a network sensor, is not said twice."""
         tail = "" if self.tail in ("", f"from {where.partition(' ')[0]}") else f" {self.tail}"
         return f"{',' if ', ' in self.what else ''} {self.at} {where}{tail}"
+
+
+def by_way_of(programs: Sequence[str]) -> str:
+    named = ", ".join(dict.fromkeys(filter(None, programs)))
+    return f" (via {named})" if named else ""
 
 
 def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
@@ -156,13 +168,13 @@ def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
 
 def _from_rule(shown: RedactedAlert, says: str) -> Deed:
     """One rule stands for many programs, as in "ran a tool that dumps passwords", so the program is named too."""
-    who, program = _account(shown), _telling_program(shown)
+    who, program, via = _account(shown), _telling_program(shown), ""
     acts_itself = shown.program and not (shown.action in _PROCESS_EVENTS or shown.command or says.startswith("ran "))
     if acts_itself and not _is_person(shown.account):
         who = shown.program
     elif program and ", " not in says and program.removesuffix(".exe") not in says.lower():
-        says = f"{says} (via {program})"
-    return Deed(who, says, _at(shown), _origin(shown))
+        via = program
+    return Deed(who, says + by_way_of([via]), _at(shown), _origin(shown), via=via)
 
 
 def _telling_program(shown: RedactedAlert) -> str:
