@@ -108,6 +108,9 @@ _VERBS = {
 _MAKES_A_CREDENTIAL = re.compile(
     r"(?i)(create|add|new|import|upload).*((access|account|api|public|ssh)\W?key|key\W?pair|credential|login\W?profile)"
 )
+_PRINCIPALS = ("user", "role", "group")
+_PREPOSITION = re.compile(r" (to|from|for) ")
+_TAKES_NO_ARTICLE = re.compile(r"\S*[^su]s|access|(in|e)gress|(authentica|encryp|protec)tion|(logg|tagg|version)ing")
 _FAILED = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _WORDS = re.compile(r"[A-Z0-9]{2,}(?![a-z])|[A-Z]?[a-z0-9]+")
 
@@ -229,20 +232,25 @@ def _operation(shown: RedactedAlert) -> Deed | None:
     if shown.warning.endswith(shown.action) and shown.warning:
         return Deed(_account(shown), "set off a vendor's warning", "in", _origin(shown))
     failed = shown.outcome in _FAILED
+    # Where an AWS call names no resource, its object is the service.
+    target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
+    whose = f" for {'their own account' if target == shown.account else target}" if target else ""
     first, *rest = _WORDS.findall(name) or [""]
     present, past = _VERBS.get(first.lower(), ("", ""))
     if past and rest and "." not in name:
         words = [word if word.isupper() else word.lower() for word in rest]
         is_privileged = words[-1] == "policy" and "privileged" in shown.change.split("; ")
-        name = _with_article(" ".join(["privileged"] * is_privileged + words))
+        parts = _PREPOSITION.split(" ".join(["privileged"] * is_privileged + words))
+        # In "Add member to role" the target is the member, but in CreateUser and "Reset password for user" the user.
+        is_target = target and not shown.member and parts[-1] in _PRINCIPALS and parts[-2:-1] in ([], ["for"])
+        last = f"the {parts[-1]} {target}" if is_target else _with_article(parts[-1]) + whose
+        name = " ".join([*(part if at % 2 else _with_article(part) for at, part in enumerate(parts[:-1])), last])
     elif name and shown.account:
-        present, past = "call", "called"
+        present, past, name = "call", "called", name + whose
     else:
         return None
     what = f"failed to {present} {name}" if failed else f"{past} {name}"
-    # Where an AWS call names no resource, its object is the service.
-    target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
-    return Deed(_account(shown), f"{what} for {target}" if target else what, "in", _origin(shown))
+    return Deed(_account(shown), what, "in", _origin(shown))
 
 
 def _windows_event(shown: RedactedAlert) -> Deed | None:
@@ -329,8 +337,8 @@ def _named(noun: str, shown: RedactedAlert) -> str:
 
 
 def _with_article(noun: str) -> str:
-    """A plural has none."""
-    if re.fullmatch(r"\S*[^su]s", noun.partition(" to ")[0].split()[-1]):
+    """A plural has none, and nor has what cannot be counted."""
+    if _TAKES_NO_ARTICLE.fullmatch(noun.split()[-1]):
         return noun
     return f"{'an' if re.match(r'(?!us)[aeiou]|[AEFHILMNORSX][A-Z0-9]', noun) else 'a'} {noun}"
 

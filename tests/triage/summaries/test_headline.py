@@ -134,3 +134,20 @@ def test_a_new_credential_comes_right_after_the_headline_however_much_else_was_d
         with_step(incident, finding("high_score"), family="cloud", action=action)
     deeds = [deed_in(step).what for step in different_steps(incident)]
     assert deeds[:3] == ["attached a role policy", "created an access key", "detached a role policy"]
+
+
+@pytest.mark.parametrize(
+    ("action", "target", "expected"),
+    [
+        ("CreateUser", "temp7", "created the user temp7"),
+        ("Delete application password for user.", "bob", "deleted an application password for the user bob"),
+        ("Add member to role.", "bob", "added a member to a role for bob"),
+        ("Remove members from group.", "", "removed members from a group"),
+        ("Disable Strong Authentication.", "ann", "disabled strong authentication for their own account"),
+        ("AuthorizeSecurityGroupIngress", "", "authorized security group ingress"),
+    ],
+)
+def test_a_clouds_operation_is_a_sentence(action, target, expected):
+    incident = made_incident(1, "Azure", account="ann")
+    with_step(incident, finding("high_score"), family="cloud", action=action, object=target)
+    assert title(incident) == f"ann {expected} in Azure"
