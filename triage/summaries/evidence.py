@@ -8,7 +8,10 @@ from triage.privacy.disclosure import RedactedAlert
 from triage.privacy.words import MASK
 from wazuh_integration.event import Family, ObjectKind
 
-_MOST_LINES, _LONGEST_LINE, _MOST_WORDS = 3, 200, 20
+_MOST_LINES, _LONGEST_LINE, _MOST_WORDS, _LAST_WORDS = 3, 200, 20, 5
+# Up to 60 characters that start with a word or a mask.
+_END = re.compile(rf"(?:(?<!\S)|(?={re.escape(MASK)})).{{0,60}}$|$")
+_CUT_OFF = re.compile(r"(\[\w*)?…$")
 # The usual folder of Windows's own programs says nothing. Any other folder stays, since it may be the evidence.
 _IN_SYSTEM_FOLDER = re.compile(
     r'(?i)("?)[a-z]:\\windows\\system32\\(?:windowspowershell\\v1\.0\\|wbem\\)?([\w.]+)\1(?= |$)'
@@ -99,5 +102,11 @@ def _is_process(shown: RedactedAlert) -> bool:
 
 
 def _cut(line: str) -> str:
+    """A long line loses its middle, since the end of a command often says what it is for, as in `| iex`."""
     words = _MASKS.sub(MASK, line).split()
-    return shortened(" ".join(words[:_MOST_WORDS]) + "…" * (len(words) > _MOST_WORDS), _LONGEST_LINE)
+    line = " ".join(words)
+    if len(words) <= _MOST_WORDS and len(line) <= _LONGEST_LINE:
+        return line
+    end = _END.findall(" ".join(words[-_LAST_WORDS:]))[0]
+    start = " ".join(line.removesuffix(end).split()[: _MOST_WORDS - _LAST_WORDS])
+    return f"{_CUT_OFF.sub('', shortened(start, _LONGEST_LINE - len(end) - 2))}… {end}".rstrip()

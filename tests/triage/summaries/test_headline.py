@@ -151,3 +151,11 @@ def test_a_clouds_operation_is_a_sentence(action, target, expected):
     incident = made_incident(1, "Azure", account="ann")
     with_step(incident, finding("high_score"), family="cloud", action=action, object=target)
     assert title(incident) == f"ann {expected} in Azure"
+
+
+@pytest.mark.parametrize("middle", ["-a b " * 30, "[withheld].Add(1);" * 30, "x" * 300 + " "])
+def test_a_long_command_keeps_its_start_and_its_end(middle):
+    end = "[withheld].DownloadData([withheld])|IEX"
+    (line,) = evidence(structs.replace(shown(SHADOWS), command=f"powershell -nop {middle}{end}"))
+    assert line.startswith("cmd.exe > powershell -nop") and line.endswith(end) and "… " in line
+    assert len(line) <= 200 and len(line.split()) <= 20 and line.count("[") == line.count("[withheld]")
