@@ -173,7 +173,7 @@ def _from_rule(shown: RedactedAlert, says: str) -> Deed:
     """One rule stands for many programs, as in "ran a tool that dumps passwords", so the program is named too."""
     who, program, via = _account(shown), _telling_program(shown), ""
     acts_itself = shown.program and not (shown.action in _PROCESS_EVENTS or shown.command or says.startswith("ran "))
-    if acts_itself and not _is_person(shown.account):
+    if acts_itself and not is_person(shown.account):
         who = shown.program
     elif program and ", " not in says and program.removesuffix(".exe") not in says.lower():
         via = program
@@ -196,7 +196,7 @@ def _from_roles(shown: RedactedAlert) -> Deed | None:
 
 def _from_description(shown: RedactedAlert) -> Deed:
     what = shortened(detectors_words(shown) or shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
-    who = f"as {shown.account}" if _is_person(shown.account) and shown.account not in what else ""
+    who = f"as {shown.account}" if is_person(shown.account) and shown.account not in what else ""
     origin = "" if shown.source in what else _origin(shown)
     return Deed("", what, _at(shown), f"{who} {origin}".strip(), vague=not is_description_telling(shown))
 
@@ -296,7 +296,7 @@ def _execution(shown: RedactedAlert) -> Deed | None:
 
 def _by_program(shown: RedactedAlert, what: str) -> Deed:
     """People do not open processes or set registry values. Their programs do."""
-    tail = f"as {shown.account}" if shown.program and _is_person(shown.account) else ""
+    tail = f"as {shown.account}" if shown.program and is_person(shown.account) else ""
     return Deed(shown.program or _account(shown, "A program"), what, "on", tail, vague=not _short_name(shown))
 
 
@@ -304,7 +304,7 @@ def _account(shown: RedactedAlert, unknown: str = "Somebody") -> str:
     return unknown if not shown.account or shown.account.startswith("S-1-") else shown.account
 
 
-def _is_person(account: str) -> bool:
+def is_person(account: str) -> bool:
     return bool(account) and not _NOT_A_PERSON.fullmatch(account)
 
 

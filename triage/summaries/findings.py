@@ -8,7 +8,7 @@ from triage.phrases import one_line
 from triage.privacy.disclosure import RedactedAlert
 from triage.reasons import Reason
 from triage.records import Finding, Incident, Priority, Step, Strength
-from triage.summaries.deeds import deed_of
+from triage.summaries.deeds import deed_of, is_person
 
 _NEXT_STEPS: dict[str, str] = {
     Reason.INDICATOR: "Block the indicator, and find the program or account that used it.",
@@ -55,7 +55,7 @@ def next_step(incident: Incident, kinds: AttackKinds | None = None) -> str:
     own = kinds.site_step(step.shown.kind) if kinds else ""
     if advice := own or next(filter(None, fitting), "") or (_advice(kinds, step.shown) if kinds else ""):
         return advice
-    return _ABOUT_A_PROGRAM if step.shown.account and deed_of(step.shown, ()).program else ""
+    return _ABOUT_A_PROGRAM if is_person(step.shown.account) and deed_of(step.shown, ()).program else ""
 
 
 def _advice(kinds: AttackKinds, shown: RedactedAlert) -> str:

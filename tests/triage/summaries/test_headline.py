@@ -159,3 +159,10 @@ def test_a_long_command_keeps_its_start_and_its_end(middle):
     (line,) = evidence(structs.replace(shown(SHADOWS), command=f"powershell -nop {middle}{end}"))
     assert line.startswith("cmd.exe > powershell -nop") and line.endswith(end) and "… " in line
     assert len(line) <= 200 and len(line.split()) <= 20 and line.count("[") == line.count("[withheld]")
+
+
+@pytest.mark.parametrize(("account", "asks"), [("ann", True), ("PC-1$", False), ("SYSTEM", False)])
+def test_only_a_person_is_asked_about_a_program(account, asks):
+    incident = made_incident(1, "pc-1", account=account)
+    with_step(incident, finding("high_score"), action="1", program="tool.exe")
+    assert next_step(incident).startswith("Ask the account's owner") == asks
