@@ -203,3 +203,10 @@ def test_a_card_says_each_deed_once_and_with_its_programs(bench, deeds, also):
     del incident.steps[0]
     bench.store.incidents.save([incident], T0)
     assert dict(bench.card(1).extent).get("Also") == also
+
+
+def test_a_new_value_is_told_by_its_numbers_and_two_further_hosts_by_name(bench):
+    found = (finding("stable_field"), finding("high_score"))
+    incidents = [with_step(made_incident(n, f"pc-{n}", T0 + n * 600, activity="tool"), *found) for n in (1, 2, 3, 4)]
+    bench.store.incidents.save(incidents, T0)
+    assert bench.card(4).reasons == ("The same on pc-3 10 minutes earlier (incident 3), and on pc-2 and pc-1",)

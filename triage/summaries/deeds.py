@@ -195,7 +195,7 @@ def _from_roles(shown: RedactedAlert) -> Deed | None:
 
 
 def _from_description(shown: RedactedAlert) -> Deed:
-    what = shortened(detectors_words(shown) or shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
+    what = shortened(detectors_words(shown) or shown.description.rstrip(".: "), _LONGEST_DESCRIPTION)
     who = f"as {shown.account}" if is_person(shown.account) and shown.account not in what else ""
     origin = "" if shown.source in what else _origin(shown)
     return Deed("", what, _at(shown), f"{who} {origin}".strip(), vague=not is_description_telling(shown))

@@ -90,7 +90,7 @@ def _facts(shown: RedactedAlert) -> Iterator[tuple[str, str]]:
     yield "Destination", shown.domain
     yield "Destination", with_port(shown.destination, shown.destination_port)
     if not (shown.logon or is_file_change(shown)):
-        yield "Operation", details.get("operation", "").rstrip(".")
+        yield "Operation", details.get("operation", "").rstrip(". *")
     if shown.logon:
         yield "Logon type", details.get("logon type", "")
     elif process != command:

@@ -24,6 +24,7 @@ _SAID_OTHERWISE = (
     Reason.NEW_BEHAVIOUR,
     Reason.NEW_RULE,
     Reason.UNFAMILIAR,
+    Reason.STABLE_FIELD,
     Reason.UNANSWERED,
     Reason.MASS_FILE_CHANGE,
     Reason.BRUTE_FORCE,
@@ -91,7 +92,8 @@ def _seen_elsewhere(store: Store, incident: Incident, step: Step) -> list[str]:
     gap, host, number = alike[0]
     when = f"{duration(abs(gap))} {'later' if gap > 0 else 'earlier'}" if abs(gap) >= 1 else "at the same time"
     others = [name for name in dict.fromkeys(name for _, name, _ in alike) if name != host]
-    return [f"The same on {host} {when} (incident {number})" + (f", and on {some(others, most=2)}" if others else "")]
+    further = some(others, most=2) if len(others) > 2 else " and ".join(others)
+    return [f"The same on {host} {when} (incident {number})" + (f", and on {further}" if others else "")]
 
 
 def _likeness(step: Step) -> tuple[str, ...]:

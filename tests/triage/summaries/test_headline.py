@@ -71,6 +71,7 @@ SHELL = {"user": "ann", "image": "C:\\Windows\\System32\\cmd.exe", "commandLine"
             event(2, 6, "IDS event.", "ids", signature="ET MALWARE Cobalt Strike Beacon Observed"),
             "ET MALWARE Cobalt Strike Beacon Observed on web-1",
         ),
+        (event(2, 9, "Task Scheduler: ", "tasks"), "Task Scheduler on web-1"),
         (aws("LeaveOrganization"), "ann called LeaveOrganization in "),
         (event(2, 9, "Door forced open.", "doors", srcip="10.9.0.1"), "Door forced open on web-1 from 10.9.0.1"),
     ],
@@ -166,3 +167,8 @@ def test_only_a_person_is_asked_about_a_program(account, asks):
     incident = made_incident(1, "pc-1", account=account)
     with_step(incident, finding("high_score"), action="1", program="tool.exe")
     assert next_step(incident).startswith("Ask the account's owner") == asks
+
+
+def test_a_detectors_words_are_not_said_again_as_evidence():
+    found = shown(event(510, 7, "Host-based anomaly.", "rootcheck", title="Rootkit detected by the file '/dev/x'."))
+    assert not [line for line in evidence(found, sentence(found, ())) if "Rootkit" in line]
