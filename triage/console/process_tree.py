@@ -14,6 +14,7 @@ _DEEPEST = 12
 class Node:
     program: str
     pid: str
+    guid: str = ""
     command: str = ""
     # The alerts about this process. One that is known only as another's parent has none.
     alerts: list[Decision] = field(default_factory=list)
@@ -46,9 +47,10 @@ class _Processes:
         if not event.program or not (has_parent or process.pid or process.guid):
             return
         parent = self._node(process.parent_guid, process.parent_pid, event.parent) if has_parent else None
+        is_certain = (process.guid, "") in self._known and process.guid
         node = self._node(process.guid, process.pid, event.program)
         is_another_run = node.alerts and event.command and (node.command, node.parent) != (event.command, parent)
-        if node is parent or (is_another_run and parent and node.parent and not process.guid):
+        if node is parent or (is_another_run and parent and node.parent and not is_certain):
             node = self._node(process.guid, process.pid, event.program, is_new=True)
         node.alerts.append(decision)
         node.command = event.command if parent or not node.command else node.command
@@ -61,9 +63,13 @@ class _Processes:
         """Without a GUID or an id, the latest run of the same program is taken to be meant."""
         name = _name(program).lower()
         keys = [(guid, "")] * bool(guid) + [(pid, name)] + [(pid, "")] * bool(pid) + [("", name)]
-        node = None if is_new else self._known.get(keys[0])
-        if node is None:
+        node = self._known.get(keys[0])
+        # Where Sysmon runs beside the Security log, a process may so far be known by its id alone.
+        if node is None and pid and (by_id := self._known.get((pid, name))) and not by_id.guid:
+            node = by_id
+        if node is None or is_new:
             self.nodes.append(node := Node(program, pid))
+        node.guid = guid or node.guid
         self._known |= dict.fromkeys(keys, node)
         return node
 

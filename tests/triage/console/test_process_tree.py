@@ -27,11 +27,30 @@ def test_sysmons_guids_make_a_tree_of_an_alerts_ancestors_and_descendants(bench)
     assert drawn(decisions, -1) == [*line, "---Rubeus.exe"]
 
 
-def test_a_process_id_of_the_security_log_stands_for_the_latest_process_that_had_it(bench):
-    def created(name, pid, parent, parent_pid):
-        details = {"newProcessName": name, "newProcessId": pid, "parentProcessName": parent, "processId": parent_pid}
-        return alerts.windows(67027, 3, "A process was created.", 4688, commandLine=f"{name} {parent}", **details)
+def created(name, pid, parent, parent_pid):
+    details = {"newProcessName": name, "newProcessId": pid, "parentProcessName": parent, "processId": parent_pid}
+    return alerts.windows(67027, 3, "A process was created.", 4688, commandLine=f"{name} {parent}", **details)
 
+
+def test_a_process_that_both_sysmon_and_the_security_log_tell_of_is_drawn_once(bench):
+    def logged(name, pid, parent, parent_pid):
+        ids = {"processId": pid, "processGuid": name + parent, "parentProcessId": parent_pid}
+        own = {"image": name, "parentImage": parent, "parentProcessGuid": parent, "commandLine": f"{name} {parent}"}
+        return alerts.windows(61603, 3, "Process creation", 1, **ids, **own)
+
+    decisions = run(
+        bench,
+        created("cmd.exe", "0x10", "winword.exe", "0x4"),
+        created("net.exe", "0x14", "cmd.exe", "0x10"),
+        logged("net.exe", "20", "cmd.exe", "16"),
+        created("ping.exe", "0x18", "cmd.exe", "0x10"),
+        logged("ping.exe", "24", "explorer.exe", "8"),
+    )
+    assert drawn(decisions, 0, 2) == ["winword.exe", "-cmd.exe", "--net.exe", "--ping.exe"]
+    assert drawn(decisions, 4) == ["explorer.exe", "-ping.exe"]
+
+
+def test_a_process_id_of_the_security_log_stands_for_the_latest_process_that_had_it(bench):
     decisions = run(
         bench,
         created("cmd.exe", "0x10", "explorer.exe", "0x4"),
