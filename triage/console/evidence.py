@@ -8,8 +8,9 @@ from triage.phrases import counted, one_line
 from triage.reasons import Reason, plain_reason
 from triage.records import Decision, Excuse, Finding, Grantor, Outcome, Strength
 from wazuh_integration.alert import Alert
-from wazuh_integration.event import ObjectKind
+from wazuh_integration.event import Family, ObjectKind
 from wazuh_integration.processes import process_of
+from wazuh_integration.roles.spelling import unescaped
 
 OUTCOMES = {Outcome.NOTIFY: "Notified", Outcome.JOIN: "Joined", Outcome.LIST: "Listed", Outcome.SUPPRESS: "Hidden"}
 _LONGEST_DETAIL = 240
@@ -24,7 +25,8 @@ class Fact(NamedTuple):
 
 def what(alert: Alert) -> str:
     """A rule's signature stands in for the description once the whole alert is gone."""
-    return (alert.description or alert.rule.signature or f"Rule {alert.rule.id}").rstrip(".")
+    description = unescaped(alert.description) if alert.event.family is Family.WINDOWS else alert.description
+    return (description or alert.rule.signature or f"Rule {alert.rule.id}").rstrip(".")
 
 
 def deed(decision: Decision) -> str:

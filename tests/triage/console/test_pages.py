@@ -237,3 +237,10 @@ def test_a_response_is_sent_once_and_only_after_its_confirmation(tmp_path, slack
         assert [agent for agent, _ in api.passed_on] == ["001"]
         assert "sent" in analyst.read(f"/incidents/{ordinary}", "responses")
         assert "imaging" in analyst.read("/host?key=007/pacs-1", "agent")
+
+
+def test_an_alert_is_headed_by_its_deed_and_its_description_has_paths_as_they_are_typed(site):
+    body = started(MIMIKATZ, "mimikatz.exe")
+    body["rule"]["description"] = "Started from C:\\\\Temp\\\\a.exe"
+    page = Client(site).read(f"/alerts/{site.one(body, pc(1)).seq}")
+    assert re.search(r"Notified Ran Mimikatz.* level \d+: Started from C:\\Temp\\a.exe", page)
