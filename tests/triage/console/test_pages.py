@@ -244,3 +244,9 @@ def test_an_alert_is_headed_by_its_deed_and_its_description_has_paths_as_they_ar
     body["rule"]["description"] = "Started from C:\\\\Temp\\\\a.exe"
     page = Client(site).read(f"/alerts/{site.one(body, pc(1)).seq}")
     assert re.search(r"Notified Ran Mimikatz.* level \d+: Started from C:\\Temp\\a.exe", page)
+
+
+def test_an_empty_queue_points_to_what_is_left_to_review(site):
+    assert "Review what" not in Client(site).read("/")
+    site.one(trifle(1))
+    assert "No incident is waiting. Review what a warm-up found" in Client(site).read("/")
