@@ -250,3 +250,12 @@ def test_an_empty_queue_points_to_what_is_left_to_review(site):
     assert "Review what" not in Client(site).read("/")
     site.one(trifle(1))
     assert "No incident is waiting. Review what a warm-up found" in Client(site).read("/")
+
+
+def test_review_shows_a_command_once_that_two_rules_reported(site):
+    for rule in (100900, 100901):
+        body = started("whoami /priv", level=12)
+        body["rule"] |= {"id": str(rule), "description": f"Rule {rule} fired"}
+        site.one(body, pc(1))
+    assert len(site.store.incidents.get(1).steps) == 2
+    assert Client(site).read("/review").count("whoami /priv") == 1
