@@ -108,6 +108,9 @@ _VERBS = {
 _MAKES_A_CREDENTIAL = re.compile(
     r"(?i)(create|add|new|import|upload).*((access|account|api|public|ssh)\W?key|key\W?pair|credential|login\W?profile)"
 )
+_PRINCIPALS = ("user", "role", "group")
+_PREPOSITION = re.compile(r" (to|from|for) ")
+_TAKES_NO_ARTICLE = re.compile(r"\S*[^su]s|access|(in|e)gress|(authentica|encryp|protec)tion|(logg|tagg|version)ing")
 _FAILED = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _WORDS = re.compile(r"[A-Z0-9]{2,}(?![a-z])|[A-Z]?[a-z0-9]+")
 
@@ -125,6 +128,13 @@ class Deed(NamedTuple):
     vague: bool = False
     # The program that was run, unless that is only a shell.
     program: str = ""
+    # The program that `what` ends with, where a rule's words do not name it.
+    via: str = ""
+
+    @property
+    def gist(self) -> str:
+        """`what` without a clause that explains a tool, and without `via`."""
+        return self.what.removesuffix(by_way_of([self.via])).partition(", ")[0]
 
     def on(self, where: str) -> str:
         """The whole sentence, without a full stop."""
@@ -134,6 +144,11 @@ class Deed(NamedTuple):
         """The end of the sentence. A source that is the host itself, as under a network sensor, is not said twice."""
         tail = "" if self.tail in ("", f"from {where.partition(' ')[0]}") else f" {self.tail}"
         return f"{',' if ', ' in self.what else ''} {self.at} {where}{tail}"
+
+
+def by_way_of(programs: Sequence[str]) -> str:
+    named = ", ".join(dict.fromkeys(filter(None, programs)))
+    return f" (via {named})" if named else ""
 
 
 def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
@@ -156,13 +171,13 @@ def deed_of(shown: RedactedAlert, findings: Sequence[Finding]) -> Deed:
 
 def _from_rule(shown: RedactedAlert, says: str) -> Deed:
     """One rule stands for many programs, as in "ran a tool that dumps passwords", so the program is named too."""
-    who, program = _account(shown), _telling_program(shown)
+    who, program, via = _account(shown), _telling_program(shown), ""
     acts_itself = shown.program and not (shown.action in _PROCESS_EVENTS or shown.command or says.startswith("ran "))
-    if acts_itself and not _is_person(shown.account):
+    if acts_itself and not is_person(shown.account):
         who = shown.program
     elif program and ", " not in says and program.removesuffix(".exe") not in says.lower():
-        says = f"{says} (via {program})"
-    return Deed(who, says, _at(shown), _origin(shown))
+        via = program
+    return Deed(who, says + by_way_of([via]), _at(shown), _origin(shown), via=via)
 
 
 def _telling_program(shown: RedactedAlert) -> str:
@@ -180,8 +195,8 @@ def _from_roles(shown: RedactedAlert) -> Deed | None:
 
 
 def _from_description(shown: RedactedAlert) -> Deed:
-    what = shortened(detectors_words(shown) or shown.description.rstrip(". "), _LONGEST_DESCRIPTION)
-    who = f"as {shown.account}" if _is_person(shown.account) and shown.account not in what else ""
+    what = shortened(detectors_words(shown) or shown.description.rstrip(".: "), _LONGEST_DESCRIPTION)
+    who = f"as {shown.account}" if is_person(shown.account) and shown.account not in what else ""
     origin = "" if shown.source in what else _origin(shown)
     return Deed("", what, _at(shown), f"{who} {origin}".strip(), vague=not is_description_telling(shown))
 
@@ -217,20 +232,25 @@ def _operation(shown: RedactedAlert) -> Deed | None:
     if shown.warning.endswith(shown.action) and shown.warning:
         return Deed(_account(shown), "set off a vendor's warning", "in", _origin(shown))
     failed = shown.outcome in _FAILED
+    # Where an AWS call names no resource, its object is the service.
+    target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
+    whose = f" for {'their own account' if target == shown.account else target}" if target else ""
     first, *rest = _WORDS.findall(name) or [""]
     present, past = _VERBS.get(first.lower(), ("", ""))
     if past and rest and "." not in name:
         words = [word if word.isupper() else word.lower() for word in rest]
         is_privileged = words[-1] == "policy" and "privileged" in shown.change.split("; ")
-        name = _with_article(" ".join(["privileged"] * is_privileged + words))
+        parts = _PREPOSITION.split(" ".join(["privileged"] * is_privileged + words))
+        # In "Add member to role" the target is the member, but in CreateUser and "Reset password for user" the user.
+        is_target = target and not shown.member and parts[-1] in _PRINCIPALS and parts[-2:-1] in ([], ["for"])
+        last = f"the {parts[-1]} {target}" if is_target else _with_article(parts[-1]) + whose
+        name = " ".join([*(part if at % 2 else _with_article(part) for at, part in enumerate(parts[:-1])), last])
     elif name and shown.account:
-        present, past = "call", "called"
+        present, past, name = "call", "called", name + whose
     else:
         return None
     what = f"failed to {present} {name}" if failed else f"{past} {name}"
-    # Where an AWS call names no resource, its object is the service.
-    target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
-    return Deed(_account(shown), f"{what} for {target}" if target else what, "in", _origin(shown))
+    return Deed(_account(shown), what, "in", _origin(shown))
 
 
 def _windows_event(shown: RedactedAlert) -> Deed | None:
@@ -276,7 +296,7 @@ def _execution(shown: RedactedAlert) -> Deed | None:
 
 def _by_program(shown: RedactedAlert, what: str) -> Deed:
     """People do not open processes or set registry values. Their programs do."""
-    tail = f"as {shown.account}" if shown.program and _is_person(shown.account) else ""
+    tail = f"as {shown.account}" if shown.program and is_person(shown.account) else ""
     return Deed(shown.program or _account(shown, "A program"), what, "on", tail, vague=not _short_name(shown))
 
 
@@ -284,7 +304,7 @@ def _account(shown: RedactedAlert, unknown: str = "Somebody") -> str:
     return unknown if not shown.account or shown.account.startswith("S-1-") else shown.account
 
 
-def _is_person(account: str) -> bool:
+def is_person(account: str) -> bool:
     return bool(account) and not _NOT_A_PERSON.fullmatch(account)
 
 
@@ -317,8 +337,8 @@ def _named(noun: str, shown: RedactedAlert) -> str:
 
 
 def _with_article(noun: str) -> str:
-    """A plural has none."""
-    if re.fullmatch(r"\S*[^su]s", noun.partition(" to ")[0].split()[-1]):
+    """A plural has none, and nor has what cannot be counted."""
+    if _TAKES_NO_ARTICLE.fullmatch(noun.split()[-1]):
         return noun
     return f"{'an' if re.match(r'(?!us)[aeiou]|[AEFHILMNORSX][A-Z0-9]', noun) else 'a'} {noun}"
 

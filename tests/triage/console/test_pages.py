@@ -237,3 +237,25 @@ def test_a_response_is_sent_once_and_only_after_its_confirmation(tmp_path, slack
         assert [agent for agent, _ in api.passed_on] == ["001"]
         assert "sent" in analyst.read(f"/incidents/{ordinary}", "responses")
         assert "imaging" in analyst.read("/host?key=007/pacs-1", "agent")
+
+
+def test_an_alert_is_headed_by_its_deed_and_its_description_has_paths_as_they_are_typed(site):
+    body = started(MIMIKATZ, "mimikatz.exe")
+    body["rule"]["description"] = "Started from C:\\\\Temp\\\\a.exe"
+    page = Client(site).read(f"/alerts/{site.one(body, pc(1)).seq}")
+    assert re.search(r"Notified Ran Mimikatz.* level \d+: Started from C:\\Temp\\a.exe", page)
+
+
+def test_an_empty_queue_points_to_what_is_left_to_review(site):
+    assert "Review what" not in Client(site).read("/")
+    site.one(trifle(1))
+    assert "No incident is waiting. Review what a warm-up found" in Client(site).read("/")
+
+
+def test_review_shows_a_command_once_that_two_rules_reported(site):
+    for rule in (100900, 100901):
+        body = started("whoami /priv", level=12)
+        body["rule"] |= {"id": str(rule), "description": f"Rule {rule} fired"}
+        site.one(body, pc(1))
+    assert len(site.store.incidents.get(1).steps) == 2
+    assert Client(site).read("/review").count("whoami /priv") == 1

@@ -71,6 +71,7 @@ SHELL = {"user": "ann", "image": "C:\\Windows\\System32\\cmd.exe", "commandLine"
             event(2, 6, "IDS event.", "ids", signature="ET MALWARE Cobalt Strike Beacon Observed"),
             "ET MALWARE Cobalt Strike Beacon Observed on web-1",
         ),
+        (event(2, 9, "Task Scheduler: ", "tasks"), "Task Scheduler on web-1"),
         (aws("LeaveOrganization"), "ann called LeaveOrganization in "),
         (event(2, 9, "Door forced open.", "doors", srcip="10.9.0.1"), "Door forced open on web-1 from 10.9.0.1"),
     ],
@@ -134,3 +135,40 @@ def test_a_new_credential_comes_right_after_the_headline_however_much_else_was_d
         with_step(incident, finding("high_score"), family="cloud", action=action)
     deeds = [deed_in(step).what for step in different_steps(incident)]
     assert deeds[:3] == ["attached a role policy", "created an access key", "detached a role policy"]
+
+
+@pytest.mark.parametrize(
+    ("action", "target", "expected"),
+    [
+        ("CreateUser", "temp7", "created the user temp7"),
+        ("Delete application password for user.", "bob", "deleted an application password for the user bob"),
+        ("Add member to role.", "bob", "added a member to a role for bob"),
+        ("Remove members from group.", "", "removed members from a group"),
+        ("Disable Strong Authentication.", "ann", "disabled strong authentication for their own account"),
+        ("AuthorizeSecurityGroupIngress", "", "authorized security group ingress"),
+    ],
+)
+def test_a_clouds_operation_is_a_sentence(action, target, expected):
+    incident = made_incident(1, "Azure", account="ann")
+    with_step(incident, finding("high_score"), family="cloud", action=action, object=target)
+    assert title(incident) == f"ann {expected} in Azure"
+
+
+@pytest.mark.parametrize("middle", ["-a b " * 30, "[withheld].Add(1);" * 30, "x" * 300 + " "])
+def test_a_long_command_keeps_its_start_and_its_end(middle):
+    end = "[withheld].DownloadData([withheld])|IEX"
+    (line,) = evidence(structs.replace(shown(SHADOWS), command=f"powershell -nop {middle}{end}"))
+    assert line.startswith("cmd.exe > powershell -nop") and line.endswith(end) and "… " in line
+    assert len(line) <= 200 and len(line.split()) <= 20 and line.count("[") == line.count("[withheld]")
+
+
+@pytest.mark.parametrize(("account", "asks"), [("ann", True), ("PC-1$", False), ("SYSTEM", False)])
+def test_only_a_person_is_asked_about_a_program(account, asks):
+    incident = made_incident(1, "pc-1", account=account)
+    with_step(incident, finding("high_score"), action="1", program="tool.exe")
+    assert next_step(incident).startswith("Ask the account's owner") == asks
+
+
+def test_a_detectors_words_are_not_said_again_as_evidence():
+    found = shown(event(510, 7, "Host-based anomaly.", "rootcheck", title="Rootkit detected by the file '/dev/x'."))
+    assert not [line for line in evidence(found, sentence(found, ())) if "Rootkit" in line]
