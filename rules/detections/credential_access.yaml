@@ -97,6 +97,7 @@ detection:
 title: Thread started in LSASS
 id: thread-started-in-lsass
 level: high
+finding: known_tool
 says: injected code into LSASS, which holds passwords
 next_step: Isolate the host, and reset every account that has logged on to it, administrators first.
 tags: [attack.credential-access, attack.t1003.001, attack.t1055]

@@ -416,3 +416,22 @@ detection:
   condition:
     - family and action
     - warning
+---
+# Scanners on the internet look for these tools' servers all day. Only a machine inside that speaks like one counts.
+title: Traffic of an attack tool from inside
+id: traffic-of-an-attack-tool-from-inside
+level: high
+finding: known_tool
+says: sent the traffic of a tool that controls hacked machines
+next_step: Isolate the machine that sent it, and block the address that it went to.
+tags: [attack.command-and-control, attack.t1071]
+logsource: {product: wazuh-triage}
+detection:
+  from_inside:
+    Family: [ids, firewall]
+    Origin: inside
+  tool:
+    Action|re: '\b(cobalt[ .]?strike|meterpreter|brute[ .]?ratel|poshc2|koadic|sliver|powershell[ .]empire)\b'
+  filter_probe:
+    Action|re: '\b(scan\w*|probe|possible|hunting|info)\b'
+  condition: from_inside and tool and not filter_probe

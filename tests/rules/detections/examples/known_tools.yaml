@@ -116,3 +116,10 @@ attack-tool-named-by-the-antivirus:
       action: PUA:Win32/Toolbar
     - family: ids
       action: ET SCAN Meterpreter probe
+traffic-of-an-attack-tool-from-inside:
+  matches:
+    - {family: ids, action: Beacon of Cobalt Strike seen, source: 10.0.0.5}
+    - {family: firewall, action: Backdoor.Cobalt.Strike, source: 10.0.0.5}
+  misses:
+    - {family: ids, action: Beacon of Cobalt Strike seen, source: 203.0.113.9}
+    - {family: ids, action: Scan for Cobalt Strike servers, source: 10.0.0.5}
