@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from model.features import POSITION, count_in
-from model.signs import DAILY, DAMNING, UNUSUAL
+from model.signs import CONCEPTS, DAILY, DAMNING, UNUSUAL
 from triage.baseline.details import Role
 from triage.baseline.forms import is_generated
 from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty, Reading
@@ -30,6 +30,7 @@ _BUILT_IN_ACCOUNT = re.compile(
 _DELETES = re.compile(r"\b(delet|purg|eras|wip)(e|ed|es|ion)\b", re.IGNORECASE)
 IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _EVERYDAY = ("health", "informational", "software_change")
+_OF_CHATTER = frozenset({"health", "informational", "logon"})
 
 
 def surprises_in(evidence: Evidence) -> Iterator[Reason]:
@@ -46,8 +47,18 @@ def surprises_in(evidence: Evidence) -> Iterator[Reason]:
         yield Reason.REMOTE_FROM_OUTSIDE
     # A new laptop brings its own names. In a cloud service, what is new is an account, which is telling.
     new_machine = match.new_host and evidence.enriched.alert.host.kind is not HostKind.TENANT
-    if not new_machine and any(_breaks_stability(role, evidence) for role in (Role if settled else (Role.KIND,))):
+    roles = Role if settled else (Role.KIND,)
+    if not new_machine and any(_breaks_stability(role, evidence) for role in roles) and not _is_chatter(evidence):
         yield Reason.STABLE_FIELD
+
+
+def _is_chatter(evidence: Evidence) -> bool:
+    """Windows tells of its own errors and sessions. Nobody acted, and which service or domain it names says nothing."""
+    alert = evidence.enriched.alert
+    if alert.event.family is not Family.WINDOWS or evidence.details.named or alert.event.logon:
+        return False
+    said = {name for name in CONCEPTS if evidence.features[POSITION[f"concept {name}"]]}
+    return alert.rule.level < _SERIOUS_LEVEL and not alert.rule.tactics and bool(said) and said <= _OF_CHATTER
 
 
 def _has_new_sign(evidence: Evidence, settled: bool) -> bool:

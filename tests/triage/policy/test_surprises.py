@@ -60,6 +60,20 @@ def test_a_new_value_in_a_stable_field(site, usual, new, expected):
     assert told(site.see(new, at=10 * DAY)) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "more", "expected"),
+    [
+        ("A component had an error", {}, Outcome.LIST),
+        ("A component had an error", {"subjectUserName": "ann"}, "stable_field"),
+        ("A component's setting was changed after an error", {}, "stable_field"),
+    ],
+)
+def test_a_new_name_in_one_of_windows_own_error_reports_is_only_listed(site, text, more, expected):
+    usual, new = (alerts.windows(61900, 5, text, 9001, component=name, **more) for name in ("fax", "audio"))
+    site.daily(usual, days=range(10))
+    assert told(site.see(new, at=10 * DAY)) == expected
+
+
 def test_a_field_that_changes_every_few_days_is_not_stable(site):
     site.all([(alerts.file_changed(f"/srv/app/{word(day // 3)}"), WEB, day * DAY) for day in range(10)])
     assert told(site.see(alerts.file_changed("/srv/app/new"), at=10 * DAY)) == Outcome.LIST
