@@ -73,6 +73,7 @@
   when:
     - techniques: [T1190, T1557, T1565.002, T1659]
     - groups: [sql_injection, sqlinjection, modsecurity, exploit_attempt]
-    - words: [injection, xss, cross site scripting, spoofing, web attack]
+    - words: [sql injection, command injection, injection attack, injection attempt, xss, cross site scripting]
+    - words: [spoofing, web attack]
 
 - kind: other

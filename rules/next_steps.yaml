@@ -39,6 +39,14 @@
   techniques: [T1105]
   next_step: Find out where the file came from and whether it ran. If nobody knows it, isolate the host.
 
+- before_kinds: true
+  techniques: [T1055, T1620]
+  next_step: If the program that reached into the other is unknown, capture the memory and isolate the host.
+
+- before_kinds: true
+  techniques: [T1053, T1543, T1569]
+  next_step: Check what the task or service runs. If no rollout explains it, disable it.
+
 - techniques: [T1558, T1649, T1187]
   words: [kerberoast, kerberoasting, golden ticket, rubeus]
   next_step: Examine the host that asked for the tickets, and reset the accounts that they were for.
@@ -65,15 +73,9 @@
   words: [webshell, web shell]
   next_step: Take the file off the web server, and read in the access log who called it.
 
-- techniques: [T1053, T1543, T1569]
-  next_step: Check what the task or service runs. If no rollout explains it, disable it.
-
 - techniques: [T1547, T1546, T1037, T1574, T1197]
   words: [currentversion run, runonce, ld so preload, crontab, cron d]
   next_step: Check which program may now start by itself. If no installation explains it, remove it.
-
-- techniques: [T1055, T1620]
-  next_step: If the program that reached into the other is unknown, capture the memory and isolate the host.
 
 - techniques: [T1548.003]
   next_step: Check that this account is meant to have root here, and confirm the command with its owner.
@@ -103,7 +105,7 @@
   next_step: Find who else received the message, remove it from their mailboxes, and block the sender.
 
 - techniques: [T1078, T1133, T1021]
-  next_step: Ask the account's owner whether this logon was theirs. If not, end its sessions and reset it.
+  next_step: Ask the account's owner whether this was them. If not, end its sessions and reset it.
 
 - techniques: [T1498, T1499]
   next_step: Check that the service still answers for clinical users, and block the source at the firewall.

@@ -111,6 +111,8 @@ def test_only_dicom_settings_on_a_pacs_are_a_dicom_configuration_change(tmp_path
         ("other", Clues("File changed /etc/sudoers", techniques=("T1565.001",)), "become root"),
         ("other", Clues(object_kind="group"), "undo it"),
         ("encrypted payload spread", Clues(techniques=("T1027",)), "decoded command"),
+        ("encrypted payload spread", Clues(techniques=("T1053.005",)), "task or service"),
+        ("lateral movement", Clues(techniques=("T1055",)), "capture the memory"),
     ],
 )
 def test_the_most_exact_advice_is_given(kind, clues, advice):

@@ -422,7 +422,7 @@ sources:
         patterns: {userIdentity.arn: ['assumed-role/(?P<actor>[^/]+)']}
       - where: {userIdentity.type: [Root]}
         actor: [=root]
-      - where: {eventName: [AddUserToGroup, RemoveUserFromGroup]}
+      - where: {eventName: [AddUserToGroup, RemoveUserFromGroup, AttachUserPolicy, DetachUserPolicy, PutUserPolicy]}
         member: [requestParameters.userName]
       - name: GuardDuty
         has: [service.action, service.detectorId]
