@@ -119,7 +119,7 @@ class Observer:
             self._recently(details.actor, profile, match, now) if details.named else b"\0\0",
             self._recently(details.origin, profile, match, now) if details.origin else b"\0\0",
             count_byte(failures.since_success) if is_logon else 0,
-            profile.looks,
+            profile.content_features,
             sighting.knowledge,
             _news_features(match.news, match.settled, match.off_schedule),
             days[-2:],

@@ -25,8 +25,8 @@ class Profile(Struct, frozen=True, gc=False):
     kind: str
     meaning: bytes
     details: Details
-    # Its features of `EVENT`, `LOOKS` and `COMMAND_SHAPE`, and the highest of its signs.
-    looks: bytes
+    # Its features of `EVENT`, `SIGN_FEATURES` and `COMMAND_SHAPE`, and the highest of its signs.
+    content_features: bytes
     grade: int
     failed_logon: bool
     successful_logon: bool
@@ -91,7 +91,7 @@ class Profiler:
             rule,
             *meaning(rule),
             details=details,
-            looks=b"%b%c%b%b" % (flags, _SEVERITY.get(gist.facts.ips_severity, 0), grades, shape),
+            content_features=b"%b%c%b%b" % (flags, _SEVERITY.get(gist.facts.ips_severity, 0), grades, shape),
             grade=max(grade, UNUSUAL * is_sensitive),
             failed_logon=event.logon and failed,
             successful_logon=logged_on,

@@ -17,7 +17,7 @@ from wazuh_integration.findings import FINDING, as_alert
 from wazuh_integration.hosts import HostReader
 from wazuh_integration.json_repair import repaired
 from wazuh_integration.roles.reader import RoleReader
-from wazuh_integration.roles.table import Table, shipped_table, site_table
+from wazuh_integration.roles.table import shipped_table, site_table
 
 MAX_ALERT_BYTES = 2 * 1024 * 1024
 # Under this key `labels export` writes an alert without its raw text. Wazuh puts nothing from a log at the top level.
@@ -49,20 +49,9 @@ class Parser:
     """Reads alerts with a site's own settings: its further networks, and its file of field roles."""
 
     def __init__(self, inside: Sequence[str] = (), roles_file: Path | None = None) -> None:
-        self._inside, self.is_inside = inside, inside_test(inside)
+        self.is_inside = inside_test(inside)
         self._site_tables = [site_table(roles_file)] if roles_file else []
-
-    def __getstate__(self) -> tuple[Sequence[str], list[Table]]:
-        """A second process gets the settings that this one has read, whatever the file holds by then."""
-        return self._inside, self._site_tables
-
-    def __setstate__(self, settings: tuple[Sequence[str], list[Table]]) -> None:
-        self._inside, self._site_tables = settings
-        self.is_inside = inside_test(self._inside)
-
-    @cached_property
-    def _heads(self) -> dict[str, _Head]:
-        return {}
+        self._heads: dict[str, _Head] = {}
 
     @cached_property
     def _readers(self) -> tuple[RoleReader, HostReader]:

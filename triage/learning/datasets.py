@@ -116,7 +116,7 @@ def read_trace(folder: Path, detections: Detections, text_model: TextModel, with
         matches = detections.matches(alert)
         profile = profiler.profile(alert, matches)
         if not profile.details.fields[1:]:
-            profile = profiles.setdefault((profile.kind, profile.details.dedup_key, profile.looks), profile)
+            profile = profiles.setdefault((profile.kind, profile.details.dedup_key, profile.content_features), profile)
         known = knowledge(alert.event, matches, text_model.score(text_of(alert)))
         label = UNKNOWN if step in without else label
         trace.append(Event(alert.time, profile, stream_of(alert), alert.subject, label, step, known))
