@@ -12,15 +12,16 @@ def section(parent: Json, key: str) -> Json:
     return value if type(value) is dict else {}
 
 
-def text(parent: Json, *keys: str) -> str:
-    """The first of `keys` that holds text or a whole number, cut to the length of a name."""
-    for key in keys:
-        value = parent.get(key)
-        if type(value) is str and value:
-            return value[:LONGEST_NAME]
-        if type(value) is int:
-            return str(value)
-    return ""
+def text(parent: Json, key: str) -> str:
+    """Text or a whole number, cut to the length of a name."""
+    value = parent.get(key)
+    if type(value) is str:
+        return value[:LONGEST_NAME]
+    return str(value) if type(value) is int else ""
+
+
+def first_text(parent: Json, *keys: str) -> str:
+    return next(filter(None, (text(parent, key) for key in keys)), "")
 
 
 def long_text(parent: Json, key: str) -> str:

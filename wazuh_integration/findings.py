@@ -3,7 +3,7 @@
 from typing import Any
 
 from wazuh_integration.addresses import address, is_nowhere
-from wazuh_integration.fields import Json, long_text, section, text
+from wazuh_integration.fields import Json, first_text, long_text, section, text
 
 # Within the ranges that Wazuh's migration guide gives. "high" spans 10 to 13, and is taken as grave.
 _LEVELS = {"informational": 3, "low": 5, "medium": 8, "high": 12, "critical": 15}
@@ -77,7 +77,7 @@ def _meaning(integration: str, event: Json) -> list[str]:
 def _check(finding: Json) -> Json:
     check = section(finding, "check")
     return {
-        "check": {"title": text(check, "name", "title"), "result": text(check, "result")},
+        "check": {"title": first_text(check, "name", "title"), "result": text(check, "result")},
         "policy": text(section(finding, "policy"), "name"),
     }
 
@@ -90,7 +90,7 @@ def _file_change(finding: Json) -> Json:
         "event": text(section(finding, "event"), "action"),
         "audit": {
             "user": {"name": text(section(finding, "user"), "name")},
-            "process": {"name": text(section(finding, "process"), "executable", "name")},
+            "process": {"name": first_text(section(finding, "process"), "executable", "name")},
         },
         **{f"{name}_after": text(hashes, name) for name in ("md5", "sha1", "sha256") if name in hashes},
     }

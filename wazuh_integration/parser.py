@@ -1,9 +1,8 @@
 """The one place where a line of JSON becomes an `Alert`."""
 
-import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -24,8 +23,8 @@ MAX_ALERT_BYTES = 2 * 1024 * 1024
 PARSED = "parsed_alert_v1"
 _LONGEST_DESCRIPTION = 1024
 _MOST_TAGS, _MOST_RULES = 64, 4096
-_LATEST = 4102444800  # The start of the year 2100.
-_TIME = re.compile(r"(\d{4}-\d\d-\d\d)[T ]([01]\d|2[0-3]):([0-5]\d):([0-6]\d(?:\.\d+)?)(Z|[+-]\d\d:?\d\d)", re.ASCII)
+_EPOCH, _MILLISECOND = datetime.fromtimestamp(0, timezone.utc), timedelta(milliseconds=1)
+_LATEST_MS = 4_102_444_800_000  # The start of the year 2100.
 _decode = msgspec.json.Decoder().decode
 
 
@@ -150,27 +149,14 @@ def _rule(head: _Head, signature: str) -> Rule:
 
 def _seconds(stamp: Any) -> float:
     """Zero if it is no usable time."""
-    parts = _TIME.fullmatch(stamp) if type(stamp) is str else None
-    if not parts:
-        return 0
-    date, hour, minute, second, offset = parts.groups()
-    if (midnight := _midnight(date, offset)) is None:
-        return 0
-    start = midnight + int(hour) * 3600 + int(minute) * 60
-    # A broken clock's alert is still decided, at the nearest time that every later step can compute with and print.
-    start = start if 0 <= start <= _LATEST else min(max(start, 0), _LATEST)
-    # The indexer and alerts.json agree to the millisecond only. A clock that was reset to 1970 is still a time.
-    return start + float(second[:6]) or 0.001
-
-
-@lru_cache(maxsize=256)
-def _midnight(date: str, offset: str) -> float | None:
-    """Before Python 3.11, `fromisoformat` takes none of Wazuh's spellings of the offset."""
-    offset = "+00:00" if offset == "Z" else f"{offset[:3]}:{offset[-2:]}"
     try:
-        return datetime.fromisoformat(f"{max(date[:4], '0004')}{date[4:]}T00:00{offset}").timestamp()
-    except ValueError:
-        return None
+        # Python has no year zero and no leap second. The indexer and alerts.json agree to the millisecond only.
+        moment = msgspec.convert(stamp.replace("0000-", "0001-").replace(":60", ":59"), datetime)
+        milliseconds: int = (moment - _EPOCH) // _MILLISECOND
+    except (msgspec.ValidationError, AttributeError, TypeError):  # It is no time, no text, or has no zone.
+        return 0
+    # A broken clock's alert is still decided, at the nearest time that every later step can compute with and print.
+    return milliseconds / 1000 if 0 < milliseconds <= _LATEST_MS else min(max(milliseconds, 1), _LATEST_MS) / 1000
 
 
 def _level(value: Any) -> int:

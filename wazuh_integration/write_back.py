@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 
 from wazuh_integration.alert import Alert
+from wazuh_integration.fields import long_text, section
 
 FILE = "wazuh-triage-events.json"
 # Everything is nested under this key: Wazuh gives top-level keys such as `id` and `user` a meaning of its own.
@@ -17,9 +18,9 @@ _ROTATE_BYTES = 16 * 1024 * 1024
 
 def is_our_own(alert: Alert) -> bool:
     """Only the manager reads our file, so an agent cannot hide an alert by imitating it."""
-    location, agent = alert.fields.get("location"), alert.fields.get("agent")
-    ours = KEY in alert.rule.groups or (type(location) is str and location.endswith(f"/{FILE}"))
-    return ours and type(agent) is dict and agent.get("id") == "000"
+    if section(alert.fields, "agent").get("id") != "000":
+        return False
+    return KEY in alert.rule.groups or long_text(alert.fields, "location").endswith(f"/{FILE}")
 
 
 def append_events(folder: Path, events: Iterable[dict[str, Any]]) -> None:

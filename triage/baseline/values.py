@@ -241,9 +241,9 @@ def _is_routine(value: Value, field: Field, host: int) -> bool:
 
 
 def _read(field: Field, host: int, values: list[Value], first_time: bool) -> Reading:
-    *coarser, finest = values
-    if (days := finest.days) >= ROUTINE_DAYS and _is_routine(finest, field, host):
+    if (days := values[-1].days) >= ROUTINE_DAYS and _is_routine(values[-1], field, host):
         return USUAL
+    coarser = values[:-1]
     novelty = _NEVER if first_time else _BY_DAYS[days] if days < 3 else _ELSEWHERE
     if not coarser:
         return _reading(novelty)

@@ -8,7 +8,7 @@ from triage.privacy.names import Leeway, redact_name
 from triage.privacy.paths import is_plain
 from triage.privacy.words import MASK
 from wazuh_integration.alert import Alert
-from wazuh_integration.fields import text, windows_section
+from wazuh_integration.fields import first_text, windows_section
 
 _IN_WORDS = {
     "public=true": "open to everybody",
@@ -67,6 +67,9 @@ def _registry_value(alert: Alert) -> str:
     details = windows_section(alert.fields)
     before, after = (
         str(int(found[1], 16) if found[1] else found[2]) if (found := _SMALL_NUMBER.fullmatch(value)) else ""
-        for value in (text(details, "oldValue", "old Value"), text(details, "details", "newValue", "new Value"))
+        for value in (
+            first_text(details, "oldValue", "old Value"),
+            first_text(details, "details", "newValue", "new Value"),
+        )
     )
     return f"value: {before} to {after}" if before and after else after and f"value: {after}"
