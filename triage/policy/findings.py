@@ -141,7 +141,7 @@ def _reads_like_an_attack(evidence: Evidence) -> bool:
 
 def _reach(evidence: Evidence, judgement: Judgement) -> Reach:
     """Most programs that only the network objects to are somebody's job, which runs on one host after another."""
-    certain = (judgement.score or 0) >= _CERTAIN_SCORE
+    certain = (judgement.score or 0) >= _CERTAIN_SCORE or any(match.own for match in evidence.rare_matches)
     alone = evidence.details.has_program and not (certain or _reads_like_an_attack(evidence))
     return Reach.SITE if alone else Reach.FIRST_HOSTS
 

@@ -111,10 +111,12 @@ def test_a_known_tool_on_one_more_host_each_day_is_told_every_time(site):
     assert all(site.see(tool, pc(day), day * DAY).notified for day in range(12))
 
 
-@pytest.mark.parametrize(("score", "told"), [(HIGH, [True, False, False]), (0.995, [True, False, True])])
-def test_a_program_that_the_network_is_certain_of_is_news_on_a_further_host_an_hour_later(site, score, told):
-    later = site.all([(run("tool work"), pc(n), at) for n, at in enumerate((0, 600, 2 * HOUR))], score)
-    assert [each.notified for each in later] == told
+@pytest.mark.parametrize(
+    ("command", "score", "told"), [("tool work", HIGH, False), ("tool work", 0.995, True), ("whoami /all", HIGH, True)]
+)
+def test_a_program_with_more_than_a_high_score_against_it_is_news_on_a_further_host(site, command, score, told):
+    seen = site.all([(run(command), pc(n), at) for n, at in enumerate((0, 600, 2 * HOUR))], score)
+    assert [each.notified for each in seen] == [True, False, told]
 
 
 def test_alerts_from_a_late_node_beside_live_ones_are_no_flood(site):
