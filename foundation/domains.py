@@ -10,18 +10,20 @@ _UNLISTED = ("example", "invalid", "localhost", "test", "za")
 
 
 @cache
-def _suffixes() -> Any:
+def _suffixes(with_punycode: bool) -> Any:
+    """Spelling every suffix in Punycode takes most of the time to load the list, and few names need it."""
     from publicsuffixlist import PublicSuffixList
 
     # Under the list's private suffixes, such as github.io, a name is often a person's.
-    return PublicSuffixList(accept_unknown=False, only_icann=True)
+    return PublicSuffixList(accept_unknown=False, only_icann=True, accept_encoded_idn=with_punycode)
 
 
 @lru_cache(maxsize=1024)
 def registered_domain(host: str) -> str:
     """`cdn.example.co.uk` gives `example.co.uk`. A name under no public suffix gives nothing."""
-    return (_suffixes().privatesuffix(host.lower()) or "") if _HOST_NAME.fullmatch(host) else ""
+    host = host.lower()
+    return (_suffixes("xn--" in host).privatesuffix(host) or "") if _HOST_NAME.fullmatch(host) else ""
 
 
 def is_top_level_domain(label: str) -> bool:
-    return label in _UNLISTED or _suffixes().publicsuffix(f"a.b.{label}") is not None
+    return label in _UNLISTED or _suffixes("xn--" in label).publicsuffix(f"a.b.{label}") is not None

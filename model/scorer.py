@@ -19,7 +19,7 @@ Floats = NDArray[np.float32]
 # Vector kernels round the tail of an array differently. Padding leaves no tail, so batch size changes no score.
 _PAD_TO = 8
 # On a CPU, the intermediate tensors of this many windows stay in the cache.
-_CPU_CHUNK, _GPU_CHUNK = 128, 2048
+_CPU_CHUNK, _GPU_CHUNK = 256, 2048
 
 
 class Score(Struct, frozen=True, gc=False):
