@@ -22,7 +22,9 @@ def told(decision):
     [
         (alerts.file_changed("/etc/sudoers"), "sensitive_object"),
         (run("mimikatz sekurlsa::logonpasswords"), "known_tool"),
+        (run("net localgroup administrators eve /add"), "attack_sign"),
         (run("net use"), Outcome.LIST),
+        (trifle(1, action="suspicious_activity"), "vendor_warning"),
         (remote_desktop("ann", "203.0.113.9"), "remote_from_outside"),
         (remote_desktop("ann", "10.1.0.5"), Outcome.LIST),
         (alerts.event(120006, 3, "Trojan found", "custom"), "new_rule"),
