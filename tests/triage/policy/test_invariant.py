@@ -197,9 +197,8 @@ class Site(RuleBasedStateMachine):
         if found == "high_level":
             assert excuse.down_to_list, "history dropped a level of 12"
             return
-        called = [
-            each for each in earlier if each.calling - LEVEL - CONFIRMED and (each.told or each.calling - NOVELTY)
-        ]
+        # History may excuse a level, and what was merely new while nobody was being told.
+        called = [each for each in earlier if each.calling - LEVEL - CONFIRMED - (set() if each.told else NOVELTY)]
         # The noise list's alerts have no details. Only their high scores and bursts are kept out of history's reach.
         applies = name not in ("noise", "indicator") or found in BURSTS_AND_SCORES
         dropped = not (excuse.down_to_list or (found in NOVELTY and decision.forwarded))
