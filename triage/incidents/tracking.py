@@ -232,12 +232,12 @@ def _is_faint(finding: Finding) -> bool:
 
 
 def _has_grown(incident: Incident, evidence: Evidence, news: list[Finding]) -> bool:
-    """Whether it has become a burst, or Wazuh now rates it in a higher band of five levels."""
+    """Whether it has a finding of a new name that is not faint, or Wazuh rates it in a higher band of five levels."""
     if not news or incident.listed:
         return False
     shown = {finding.name for step in incident.steps for finding in step.findings}
-    bursts = any(finding.kind is Kind.BURST and finding.name not in shown for finding in news)
-    return bursts or all(evidence.enriched.alert.rule.level // 5 > step.shown.level // 5 for step in incident.steps)
+    gains = any(finding.name not in shown and not _is_faint(finding) for finding in news)
+    return gains or all(evidence.enriched.alert.rule.level // 5 > step.shown.level // 5 for step in incident.steps)
 
 
 def _rank(step: Step) -> tuple[int, int]:

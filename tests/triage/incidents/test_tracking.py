@@ -245,6 +245,13 @@ def test_news_on_a_card_is_batched_and_never_dropped(site):
     assert [step.seq for step in site.store.incidents.get(1).steps] == [1, 2, 3, 4, 5]
 
 
+def test_an_attack_soon_after_a_faint_card_gets_a_notice_of_its_own(site):
+    card = site.see(trifle(1, 12)).incident
+    assert not site.see(trifle(2, 12), at=60).notified
+    attack = site.see(run("tool dump"), at=90, score=HIGH)
+    assert (attack.incident, attack.notified) == (card, True)
+
+
 def test_a_strong_finding_keeps_its_step_however_many_come_after(site):
     site.all([(trifle(0), WEB, 0), (alerts.log_cleared("ann"), WEB, 1)], HIGH)
     site.all([(trifle(n), WEB, n) for n in range(2, 90)], HIGH)
