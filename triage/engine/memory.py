@@ -17,7 +17,7 @@ from triage.records import Finding, Kind, Step, Strength
 
 _NO_RECORD = Record()
 # These say nothing about the alert's own details.
-_NOT_HELD = (Reason.MODEL_FAILED, Reason.UNANSWERED, Reason.NEVER_ROUTINE, Reason.NEW_ON_CORE, Reason.INDICATOR)
+_NOT_HELD = (Reason.MODEL_FAILED, Reason.UNANSWERED, Reason.NEW_ON_CORE, Reason.INDICATOR)
 
 
 class Memory:
@@ -71,13 +71,16 @@ class Memory:
         if step and step.content_key == details.content_key and step.subject != cause[1]:
             # One step stands for its content key on all the hosts of a card, so a verdict on it must lift the hold.
             cause = step.dedup_key, step.subject
-        if any(_is_held(finding, is_news and self._tells) for finding in calling):
+        if any(_is_held(finding, is_news and self._tells, details.has_command) for finding in calling):
             self._holds.hold(details, evidence.baseline, cause, cleared)
         if any(finding.name == Reason.BURST.code and not finding.brief for finding in calling):
             self._holds.hold_actor(details, cause, cleared)
 
 
-def _is_held(finding: Finding, is_told: bool) -> bool:
+def _is_held(finding: Finding, is_told: bool, has_command: bool) -> bool:
+    if finding.name == Reason.NEVER_ROUTINE:
+        # A threat's command is the same attack on every host, but its logon may be everyday work elsewhere.
+        return has_command
     if finding.kind is Kind.NOVELTY:
         # Everything is new once. People owe an answer only for the alert of which they were told.
         return is_told

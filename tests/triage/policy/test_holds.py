@@ -90,3 +90,10 @@ def test_a_confirmed_threat_is_news_on_each_further_host(site):
 def test_an_unanswered_attack_notifies_on_a_second_host_though_it_is_no_longer_new(site):
     change = alerts.file_changed("/etc/sudoers")
     assert [site.see(change, pc(n), n * 7 * HOUR).notified for n in range(2)] == [True, True]
+
+
+def test_a_confirmed_threats_command_does_not_become_routine_on_another_host(tmp_path):
+    site = Scripted(tmp_path)
+    site.judge(site.see(run("net use"), pc(0)).incident, "threat")
+    elsewhere = site.daily(run("net use"), days=range(2, 12))
+    assert {each.reason for each in elsewhere} == {"never_routine"}
