@@ -214,8 +214,8 @@ class Soak:
         def owed() -> dict[str, object]:
             time.sleep(0.2)
             if not (undecided := self._undecided()):
-                # News of a flood is batched, and waits for up to an hour.
-                self.child.shift_clock(3700)
+                # News of a flood is batched, and waits for up to six hours.
+                self.child.shift_clock(12 * 3600)
             left = {
                 "decisions": undecided,
                 "Slack calls": store.run("SELECT kind, count(*) FROM outbox GROUP BY kind").fetchall(),
