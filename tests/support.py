@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import threading
@@ -71,6 +72,11 @@ def separate_incidents(count, time=T0, first=0, kind=serious):
 @cache
 def scorer():
     return Scorer(load_bundle(), "cpu")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def until(condition, seconds=30):

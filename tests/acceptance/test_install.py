@@ -16,7 +16,7 @@ import pytest
 
 from tests.foundation.test_web import serving
 from tests.slack_stand_in import BOT_TOKEN, CHANNEL, text_of
-from tests.support import ROOT, WEB, trifle, until
+from tests.support import ROOT, WEB, free_port, trifle, until
 from triage.config import load_config
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
@@ -142,6 +142,8 @@ def test_install_see_a_card_upgrade_and_uninstall(manager, service, slack):
         .read_text()
         .replace("  channel:", f"  api_url: {slack.url}\n  channel: {CHANNEL}")
         .replace("metrics_port: 9464", "")
+        # The services of other tests take the default port.
+        .replace('{address: "127.0.0.1"', f'{{port: {free_port()}, address: "127.0.0.1"')
     )
     (manager.etc / "config.yaml").write_text(config)
     (manager.etc / "secrets.env").write_text(f"SLACK_BOT_TOKEN={BOT_TOKEN}\n")

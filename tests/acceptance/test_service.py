@@ -13,7 +13,7 @@ from urllib.request import urlopen
 
 from tests.receiver import Receiver
 from tests.slack_stand_in import ANALYST, APP_TOKEN, BOT_TOKEN, buttons_of, reached, text_of
-from tests.support import T0, WEB, cli, pc, separate_incidents, trifle, until, warned
+from tests.support import T0, WEB, cli, free_port, pc, separate_incidents, trifle, until, warned
 from triage.scenarios import alerts
 from triage.scenarios.alerts import raised
 from triage.store.periodic import Periodic
@@ -25,11 +25,6 @@ def sudo(time=T0):
 
 def chatter(count, start=T0):
     return [raised(alerts.antivirus_update(), pc(n % 7), start + 600 * n) for n in range(count)]
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def get(port, path):

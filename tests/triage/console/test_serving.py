@@ -12,18 +12,13 @@ import requests
 
 from tests.receiver import certificates
 from tests.slack_stand_in import ANALYST, buttons_of
-from tests.support import Bench, cli, pc, until
+from tests.support import Bench, cli, free_port, pc, until
 from tests.triage.console.consoles import MIMIKATZ, link_for, named_desk, parts_of, started
 from triage.audit.signing import read_certificate
 from triage.console.certificates import certificate_files, names
 from triage.console.service import ServiceConsole
 from triage.service.doctor.console import check_console
 from triage.store.sign_ins import CONSOLE_URL
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager
