@@ -14,8 +14,8 @@ from benchmarks.datasets import ESTATES, FORMS, OTHER_LABS, Dataset, datasets, m
 from benchmarks.folds import OURS, UNLEARNABLE, Folds, fold_arguments
 from benchmarks.tables import print_machine, print_table
 from benchmarks.variants import DEFAULT, VARIANTS, WITH_SIGMAHQ, decisions
+from foundation.interpreter import tune_interpreter
 from model.training.scenarios import FALSE_ALARM, LONGEST_STEP, UNKNOWN
-from triage.engine.pipeline import tune_interpreter
 from triage.learning.datasets import Labels, alerts_file
 from triage.learning.evaluation import Tally, measures
 from wazuh_integration.sources.files import read_lines

@@ -18,11 +18,11 @@ import requests
 from benchmarks.copied_site import DAYS, copied_site
 from benchmarks.tables import arguments, print_machine, print_table
 from foundation.history import DAY
+from foundation.interpreter import tune_interpreter
 from tests.support import Bench, pc
 from triage.config import Secrets
 from triage.console.parts import Parts
 from triage.console.server import Server
-from triage.engine.pipeline import tune_interpreter
 from triage.scenarios import alerts
 from triage.store.marks import LAST_INCIDENT, LAST_SEQ
 from triage.store.raw_words import ALERTS_A_STRETCH, RawWords

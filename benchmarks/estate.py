@@ -12,10 +12,10 @@ from itertools import tee
 from benchmarks.corpus.site import with_channel
 from benchmarks.tables import arguments, print_table
 from foundation.history import DAY, HOUR
+from foundation.interpreter import tune_interpreter
 from model.bundle import load_bundle
 from model.scorer import Scorer
 from triage.config import Config
-from triage.engine.pipeline import tune_interpreter
 from triage.learning.evaluation import decisions
 from triage.records import Decision, Outcome
 from triage.scenarios import alerts

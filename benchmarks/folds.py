@@ -19,6 +19,7 @@ from benchmarks.corpus.__main__ import SITES, build
 from benchmarks.corpus.site import FOLDS
 from benchmarks.corpus.texts import samples
 from benchmarks.tables import arguments
+from foundation.interpreter import tune_interpreter
 from model.bundle import Bundle, load_bundle, pack_text_model
 from model.settings import PRESETS, Settings
 from model.text import TextModel
@@ -27,7 +28,6 @@ from model.training.scenarios import LONGEST_STEP
 from model.training.text import fit_text_models
 from rules.sigma.detections import Detections
 from rules.sigma.library import load
-from triage.engine.pipeline import tune_interpreter
 from triage.learning.datasets import read_trace
 
 NETWORKS = ("fox", "harrison", "russellmitchell", "wheeler", "wilson")

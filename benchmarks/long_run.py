@@ -26,11 +26,12 @@ from benchmarks.estate import Daily, Estate
 from benchmarks.folds import Folds, fold_arguments
 from benchmarks.tables import print_machine, print_table
 from foundation.history import DAY
+from foundation.interpreter import tune_interpreter
 from model.bundle import load_bundle
 from model.scorer import Scorer
 from triage.config import load_config
 from triage.engine import site as engine
-from triage.engine.pipeline import Pipeline, batches, tune_interpreter
+from triage.engine.pipeline import Pipeline, batches
 from triage.scenarios.hospital import START
 from triage.store.state import exclusive, service_store
 from triage.upgrade import upgrade
@@ -51,7 +52,8 @@ from pathlib import Path
 from model.bundle import load_bundle
 from model.scorer import Scorer
 from triage.config import load_config
-from triage.engine.pipeline import Pipeline, batches, tune_interpreter
+from foundation.interpreter import tune_interpreter
+from triage.engine.pipeline import Pipeline, batches
 from triage.engine.site import Site
 from triage.store import Store
 from wazuh_integration.sources.files import read_lines

@@ -20,10 +20,11 @@ from benchmarks.estate import Estate
 from benchmarks.speed import seconds
 from benchmarks.tables import arguments, print_machine, print_table
 from foundation.history import DAY
+from foundation.interpreter import tune_interpreter
 from rules.suppression import RuleText, compile_rule
 from slack_bot.handlers.approvals import Answer, Approvals
 from tests.support import T0, Bench, novel, pc
-from triage.engine.pipeline import batches, tune_interpreter
+from triage.engine.pipeline import batches
 from triage.engine.site import Site
 from triage.incidents.actions import Actor
 from triage.learning.retraining import retrain

@@ -4,7 +4,6 @@ No plain copy ever has a name in the file system, so none is left behind if the 
 """
 
 import io
-import shutil
 import tarfile
 import time
 from contextlib import suppress
@@ -19,7 +18,7 @@ from triage.audit.signing import KEY_FILE
 from triage.config import Config
 from triage.store import FILE, Store
 from triage.store.snapshot import snapshot
-from triage.store.state import operator, private_file
+from triage.store.state import operator, private_file, remove_plain_leftovers
 
 # Names in the archive. The index gives the original path of each file under SITE, by the config key that names it.
 CONFIG, INDEX, STATE, SITE = "config.yaml", "index.json", "state", "site"
@@ -37,12 +36,6 @@ def _site_files(config: Config) -> dict[str, str]:
     named |= {"wazuh_api.ca_file": config.wazuh_api.ca_file} if config.wazuh_api else {}
     named |= {f"responses.{number}.ca_file": each.ca_file for number, each in enumerate(config.responses)}
     return {key: path for key, path in named.items() if path}
-
-
-def remove_plain_leftovers(state: Path) -> None:
-    """Release 0.1 left a plain copy of the database in such a folder when its `backup` was killed."""
-    for folder in state.glob(".backup-*"):
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def back_up(config: Config, config_file: Path, store: Store, out: Path, passphrase: str) -> None:

@@ -14,7 +14,7 @@ import click
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 from foundation.errors import InputError
-from triage.engine.pipeline import tune_interpreter
+from foundation.interpreter import tune_interpreter
 from triage.service.logs import start_logging
 from triage.store.integrity import WAY_BACK, is_damage
 
@@ -75,11 +75,11 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     start_logging()
-    tune_interpreter()
 
 
 def run() -> None:
     """The program, as a process of its own."""
+    tune_interpreter()
     try:
         main(prog_name="wazuh-triage")
     except SystemExit as end:

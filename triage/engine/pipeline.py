@@ -3,7 +3,6 @@
 hook or follower -> `process` -> outbox -> `slack_bot.delivery.worker` -> card
 """
 
-import gc
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -49,14 +48,17 @@ class Pipeline:
         batch = Batch()
         self._catch_up()
         alerts = self._new_alerts(lines, batch)
-        while share := list(islice(alerts, _SHARE)):
-            gathered = self._gatherer.gather(share, list(map(self._is_our_own, share)))
-            decisions = list(map(self._conclude, gathered, self._scores(gathered, batch), repeat(batch)))
-            if self._shows:
-                self._show(gathered, decisions)
+        while decisions := self._decide(list(islice(alerts, _SHARE)), batch):
             batch.decisions += decisions
         self._recorder.commit(batch, self._tracker, self._history, positions or {})
         return batch
+
+    def _decide(self, share: list[Alert], batch: Batch) -> list[Decision]:
+        gathered = self._gatherer.gather(share, list(map(self._is_our_own, share)))
+        decisions = list(map(self._conclude, gathered, self._scores(gathered, batch), repeat(batch)))
+        if self._shows:
+            self._show(gathered, decisions)
+        return decisions
 
     def _rule(self, evidence: Evidence, score: Score | None) -> Ruling:
         judgement = self._memory.judgement(evidence, score, self._threshold)
@@ -207,11 +209,3 @@ def batches(lines: Iterable[bytes], size: int = BATCH) -> Iterator[list[bytes]]:
         if not batch:
             return
         yield batch
-
-
-def tune_interpreter() -> None:
-    """Call once in a process that runs the pipeline.
-
-    A batch makes many objects and no cycles, so frequent collections find nothing and cost about a quarter of its time.
-    """
-    gc.set_threshold(500_000, 20, 20)

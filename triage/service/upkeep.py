@@ -6,7 +6,6 @@ import threading
 from collections.abc import Callable
 
 from foundation.history import DAY
-from triage.audit.backup import remove_plain_leftovers
 from triage.config import Config
 from triage.messages import Item, Message
 from triage.phrases import duration
@@ -16,6 +15,7 @@ from triage.store.integrity import DamagedState
 from triage.store.marks import ALIVE, LAST_SEQ
 from triage.store.periodic import Periodic
 from triage.store.retention import Removed
+from triage.store.state import remove_plain_leftovers
 from triage.store.trusted_time import TrustedTime, doubted_difference
 
 log = logging.getLogger(__name__)

@@ -4,6 +4,7 @@ import fcntl
 import getpass
 import logging
 import os
+import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, nullcontext
@@ -161,3 +162,9 @@ def operator() -> str:
         return os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError):
         return f"uid {os.getuid()}"
+
+
+def remove_plain_leftovers(state: Path) -> None:
+    """Release 0.1 left a plain copy of the database in such a folder when its `backup` was killed."""
+    for folder in state.glob(".backup-*"):
+        shutil.rmtree(folder, ignore_errors=True)
