@@ -13,6 +13,7 @@ from foundation.errors import InputError
 from triage.cli.options import config_option, say
 from triage.config import load_config, load_secrets
 from triage.console.parts import Parts
+from triage.console.search_index import keep_index
 from triage.engine.site import Site
 from triage.store import Store
 from triage.store.sign_ins import CONSOLE_URL, LINK_MINUTES, SignIns, Visitor
@@ -48,7 +49,7 @@ def serve_console(parts: Parts, port: int) -> None:
                 f"From another machine, first run: ssh -L {server.port}:{LOOPBACK}:{server.port} THIS_MACHINE"
             )
             threading.Thread(target=print_links, daemon=True).start()
-        server.keep_index(stop)
+        keep_index(parts.store, stop)
 
 
 @click.command()

@@ -1,10 +1,8 @@
-"""The web server, and the upkeep of the search index in its spare time."""
+"""The web server."""
 
 import logging
 import socket
-import sqlite3
 import threading
-import time
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -15,14 +13,10 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 
 from foundation.errors import InputError
 from triage.console.parts import Parts
-from triage.store.marks import LAST_SEQ
-from triage.store.raw_words import RawWords
 
 log = logging.getLogger(__name__)
 LOOPBACK = "127.0.0.1"
 _THREADS, _LONGEST_HEADERS, _LONGEST_BODY = 8, 65_536, 1_000_000
-# While more alerts than this are decided in a second, the index waits.
-_BUSY_PER_S, _LOOK_EVERY_S = 200, 2.0
 
 
 class _Tls(BuiltinSSLAdapter):
@@ -75,16 +69,3 @@ class Server:
     def __exit__(self, *_: object) -> None:
         self._server.stop()
         self._serving.join()
-
-    def keep_index(self, stop: threading.Event) -> None:
-        """Until `stop` is set. Deciding alerts comes first, so it works only while few arrive."""
-        store = self._parts.store
-        seen = LAST_SEQ.read(store)
-        while not stop.wait(_LOOK_EVERY_S):
-            try:
-                before, seen, began = seen, LAST_SEQ.read(store), time.monotonic()
-                for _ in RawWords(store).collect() if seen - before <= _BUSY_PER_S * _LOOK_EVERY_S else ():
-                    if stop.is_set() or LAST_SEQ.read(store) - seen > _BUSY_PER_S * (time.monotonic() - began + 1):
-                        break
-            except sqlite3.OperationalError as error:  # Such as a full disk, which the service's health reports.
-                log.debug("The search index was not extended: %s", error)

@@ -9,6 +9,7 @@ from ipaddress import ip_address
 from foundation.errors import InputError
 from triage.config.console import Console
 from triage.console.parts import Parts
+from triage.console.search_index import keep_index
 from triage.store.sign_ins import CONSOLE_URL
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ class ServiceConsole:
             self._publish(console_url(settings))
             self._fault = ""
             log.info("The console is at %s", console_url(settings))
-            server.keep_index(stop)
+            keep_index(self._parts.store, stop)
 
     def _publish(self, url: str) -> None:
         if CONSOLE_URL.read(self._parts.store) != url:
