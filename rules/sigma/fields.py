@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache, reduce
-from operator import getitem
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -100,18 +99,13 @@ def _child(parent: Any, key: str, name: str) -> Any:
 
 
 def path_reader(path: str) -> Callable[[Json], Any]:
-    keys = path.split(".")
-    steps = [(key, plain_name(key)) for key in keys]
+    steps = [(key, plain_name(key)) for key in path.split(".")]
 
     def read(value: Any) -> Any:
-        if len(keys) > 1:
-            try:
-                return reduce(getitem, keys, value)
-            except (KeyError, TypeError):  # A key is spelled otherwise or missing, or there is a list on the way.
-                pass
         for key, name in steps:
-            value = value[key] if type(value) is dict and key in value else _child(value, key, name)
-            if value is None:
+            if type(value) is dict and key in value:
+                value = value[key]
+            elif (value := _child(value, key, name)) is None:
                 break
         return value
 
@@ -149,7 +143,7 @@ def _getter(place: Place) -> Getter:
     read = path_reader(place.removeprefix("/"))
     if place.startswith("/"):
         return lambda alert, record: value if type(value := read(alert.fields)) is str else texts(value)
-    return lambda alert, record: texts(read(record))
+    return lambda alert, record: value if type(value := read(record)) is str else texts(value)
 
 
 def path_getter(path: str) -> Getter:
