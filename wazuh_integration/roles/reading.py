@@ -179,7 +179,7 @@ def _facts(
         endpoint=endpoint,
         posture=get("posture", ""),
         system_account=is_system_account,
-        standing=_standing(found, steps["actor"], plan, values) if is_system_account else _USUAL,
+        standing=_standing(found, steps["actor"], plan, values, event) if is_system_account else _USUAL,
         staff_domain="" if is_failed_logon or "outsider" in found else get("staff_domain", own_domain),
     )
 
@@ -220,10 +220,13 @@ def _person(found: dict[str, str]) -> str:
     return found["person"] if is_behind_the_actor else ""
 
 
-def _standing(found: dict[str, str], step: Step, plan: Plan, values: Values) -> Standing:
+def _standing(found: dict[str, str], step: Step, plan: Plan, values: Values, event: Event) -> Standing:
     if "outsider" in found:
         return Standing.DOUBTFUL
-    if plan.vouched or plan.all_staff or "administrator" in found or "housekeeping" in found:
+    # Anybody with an address can try to administer a cloud service.
+    only_tried = "@" in found["actor"] and event.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+    administers = (plan.vouched or "administrator" in found) and not only_tried
+    if administers or plan.all_staff or "housekeeping" in found:
         return Standing.VOUCHED
     # Windows accounts are read without their realm, which may be an outsider's mail domain.
     lost_its_domain = "@" not in found["actor"] and not step.make and "@" in values[step.positions[0]]

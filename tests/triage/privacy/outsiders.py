@@ -90,6 +90,7 @@ def with_an_outsider(address):
         "Meet caller": _google("meet", address),
         "Workspace group": _google("admin", STAFF, parameters={"USER_EMAIL": address}),
         "Google Cloud reader": _gcp("data_access", address),
+        "Google Cloud denial": _gcp("activity", address, status={"code": "7"}),
         "Google Cloud member": _gcp(
             "activity", STAFF, serviceData={"policyDelta": {"bindingDeltas": [{"member": f"user:{address}"}]}}
         ),
