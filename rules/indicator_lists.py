@@ -31,6 +31,8 @@ _COLUMN = re.compile(
 # Text that was surely meant as an indicator, and so cannot be a title or a remark.
 _BROKEN_ADDRESS_OR_HASH = re.compile(r"\d+(\.\w+){3}\S*|[0-9a-f]{24,}")
 _BROKEN_INDICATOR = re.compile(rf"{_BROKEN_ADDRESS_OR_HASH.pattern}|\S*\w[.:@]\S*\w\S*")
+_TITLE_OF_BOUNDS = re.compile(r"(ip.?)?(start|first|begin)(.?(ip|address))?[\s,;|]+(ip.?)?(end|last)(?![a-z])")
+_TWO_ADDRESSES = re.compile(r"(\d+(?:\.\d+){3})[\s,;|]+(\d+(?:\.\d+){3})(?![\w./:-])")
 _JOINING_WORDS = frozenset(("and", "or", "&", "+", "/"))
 # What every hosts file starts with.
 _OWN_NAME = re.compile(r"local|localhost(\d?\.localdomain\d?|\d)?|broadcasthost|ip6-\w+|0\.0\.0\.0")
@@ -61,6 +63,7 @@ class _Reader:
     def __init__(self, path: Path) -> None:
         self._path, self._line, self._rows = path, 0, 0
         self._header: list[str] = []
+        self._has_bounds = False
         self._columns: list[int] = []
         # The domains that follow another indicator on their line, with the first such line and how many there are.
         self._further: dict[Indicator, int] = {}
@@ -113,7 +116,7 @@ class _Reader:
     def _values(self, text: str) -> list[Indicator]:
         """The indicators that the text starts with. From the first other word on, it is a remark."""
         quoted = _QUOTED_KEY.match(text)
-        text = quoted[1] if quoted else with_ranges_joined(text.partition(" #")[0])
+        text = quoted[1] if quoted else with_ranges_joined(self._with_bounds_joined(text.partition(" #")[0]))
         words = [word for word in re.split(r"""[\s,;|"]+""", text) if word and word not in _JOINING_WORDS]
         if not words:
             return []
@@ -127,6 +130,15 @@ class _Reader:
         if first.is_address and _leads_nowhere(first.name):
             return self._names_in_a_hosts_file(words)
         return [first, *self._further_values(first, words[1:])]
+
+    def _with_bounds_joined(self, text: str) -> str:
+        """Feeds such as DShield's give a range as its first and its last address, in two columns."""
+        if _TITLE_OF_BOUNDS.match(text):
+            self._has_bounds = True
+            return ""
+        if (pair := _TWO_ADDRESSES.match(text)) and (self._has_bounds or _is_a_whole_block(pair[1], pair[2])):
+            return f"{pair[1]}-{pair[2]}{text[pair.end() :]}"
+        return text
 
     def _check_is_a_title(self, words: list[str]) -> None:
         is_meant = _BROKEN_INDICATOR.fullmatch(words[0]) or any(map(_BROKEN_ADDRESS_OR_HASH.fullmatch, words))
@@ -204,6 +216,11 @@ def _plain(cell: str) -> str:
 def _leads_nowhere(ip: str) -> bool:
     """Where a hosts file sends the names that it blocks. Every machine has these, so they are no indicators."""
     return is_nowhere(ip) or ip in ("255.255.255.255", "fe80::1") or ip.startswith(("ff0", "fe00:"))
+
+
+def _is_a_whole_block(first: str, last: str) -> bool:
+    """Such as 198.51.100.0 and 198.51.101.255, which no machine has. A netmask in second place is no bound."""
+    return first.endswith(".0") and last.endswith(".255") and first.partition(".")[0] == last.partition(".")[0]
 
 
 def _key_of(word: str) -> Indicator | None:

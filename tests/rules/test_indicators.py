@@ -131,3 +131,17 @@ def test_a_url_on_a_shared_host_does_not_list_the_host(tmp_path):
     assert matches(tmp_path, listed, url="https://github.com/evil/tool/a.exe?x=1") == ["github.com/evil/tool"]
     assert matches(tmp_path, listed, http={"hostname": "github.com", "url": "/evil/tool"}) == ["github.com/evil/tool"]
     assert not matches(tmp_path, listed, url="https://github.com/evil/toolbox", query="github.com")
+
+
+@pytest.mark.parametrize(
+    ("listed", "indicators"),
+    [
+        ("# Start\tEnd\n198.51.100.0\t198.51.100.255\t24\t912\tA NET\tUS\tNone\n", "198.51.100.0/24"),
+        ("Start IP;End IP;Seen\n203.0.113.8;203.0.113.11;today\n", "203.0.113.8/30"),
+        ("first_ip,last_ip\n203.0.113.8,203.0.113.11\n", "203.0.113.8/30"),
+        ("203.0.113.8,203.0.113.11\n", "203.0.113.8 203.0.113.11"),
+        ("from,to\n203.0.113.8,203.0.113.11\n", "203.0.113.8 203.0.113.11"),
+    ],
+)
+def test_two_addresses_are_a_range_only_under_such_a_header_or_around_a_whole_block(tmp_path, listed, indicators):
+    assert read(tmp_path, listed) == set(indicators.split())
