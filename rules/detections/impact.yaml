@@ -76,17 +76,34 @@ detection:
       - '%start%(shred|wipefs)\b'
   condition: selection
 ---
-title: Ransom note or encrypted file
-id: ransom-note-or-encrypted-file
+title: Ransom note
+id: ransom-note
 level: high
-says: left a ransom note or encrypted files
-next_step: This often precedes ransomware. Isolate the host now, and check that the backups are safe.
+finding: known_tool
+says: left a ransom note
+next_step: Isolate the host now, and check that the backups are safe.
+tags: [attack.impact, attack.t1486]
+logsource: {product: wazuh-triage}
+detection:
+  note:
+    Object|re:
+      - '/[^/]*(how[_ -]?to[_ -]?decrypt[_ -]?(your[_ -]?|my[_ -]?)?(files|data)|decrypt[_-](my|your)[_-]files)[^/]*\.(txt|html?|hta)$'
+      - '/[^/]*(files[_ -]are[_ -]encrypted|ransom[_-]?note|decrypt[_-]instructions?|readme[_-]for[_-]decrypt)[^/]*\.(txt|html?|hta)$'
+  filter_kind:
+    ObjectKind: url
+  condition: note and not filter_kind
+---
+title: Encrypted file or a note on recovering files
+id: encrypted-file-or-a-note-on-recovering-files
+level: high
+says: left encrypted files or what may be a ransom note
+next_step: This may be ransomware. Isolate the host now, and check that the backups are safe.
 tags: [attack.impact, attack.t1486]
 logsource: {product: wazuh-triage}
 detection:
   object_how_to:
     Object|re:
-      - '/[^/]*(how[_ -]?to[_ -]?(decrypt|recover|restore)[_ -]?(your[_ -]?|my[_ -]?)?(files|data)|(decrypt|restore|recover)[_-](my|your)[_-]files|files[_ -]are[_ -]encrypted|ransom[_-]?note|decrypt[_-]instructions?|readme[_-]for[_-]decrypt)[^/]*\.(txt|html?|hta)$'
+      - '/[^/]*(how[_ -]?to[_ -]?(recover|restore)[_ -]?(your[_ -]?|my[_ -]?)?(files|data)|(restore|recover)[_-](my|your)[_-]files)[^/]*\.(txt|html?|hta)$'
       - '\.(docx?|xlsx?|pdf|dcm|jpg|bak|mdf)\.(locked|encrypted|lockbit|ryk|conti|akira|royal|basta|rhysida|medusa|wncry|locky|crypt\w*)$'
   filter_kind:
     ObjectKind: url

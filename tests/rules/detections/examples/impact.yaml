@@ -18,8 +18,15 @@ data-erased-or-encrypted-by-a-command:
     - rm -rf /srv/dicom
   misses:
     - rm -rf /srv/dicom/cache/a81f
-ransom-note-or-encrypted-file:
+ransom-note:
   matches:
     - object: D:\Shares\Wards\HOW_TO_DECRYPT_FILES.txt
+    - object: /srv/records/all_files_are_encrypted.html
+  misses:
+    - object: D:\Shares\IT\how to restore your files.txt
+encrypted-file-or-a-note-on-recovering-files:
+  matches:
+    - object: D:\Shares\Wards\Restore-My-Files.txt
+    - object: D:\Shares\Wards\rota.xlsx.lockbit
   misses:
     - object: D:\Shares\IT\how to restore a mailbox.txt
