@@ -21,7 +21,7 @@ class Reason(str, Enum):
     VENDOR_WARNING = "vendor_warning", "The service that reported it warns of it itself"
     SIGMA = "sigma", "It matches a Sigma rule of high level"
     NEW_BEHAVIOUR = "new_behaviour", "The site has never shown this behaviour, and it is tied to a way of attacking"
-    NEW_TARGET = "new_target", "A familiar command sends to an outside address or deletes elsewhere for the first time"
+    NEW_TARGET = "new_target", "A familiar command has a new outside address or bucket, or deletes in a new place"
     HIGH_LEVEL = "high_level", f"Wazuh rates it level {HIGH_LEVEL} or more"
     UNBLOCKED_IPS = "unblocked_ips", "A high-severity intrusion event was not blocked"
     MASS_FILE_CHANGE = "mass_file_change", "Many files changed on this host within minutes"

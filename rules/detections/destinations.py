@@ -1,4 +1,4 @@
-"""Finds the places outside the site that a command names."""
+"""Finds the places outside the site that a command names, and the buckets of cloud storage."""
 
 import re
 from functools import lru_cache
@@ -21,6 +21,9 @@ _HOST = re.compile(rf"(?:(?<=//)|(?<=@))({_NAME})(?![\w.@-])|(?<![^ =])({_NAME})
 _FILE_ENDINGS, _PRIVATE_ENDINGS = (".sh", ".py", ".pl", ".zip", ".md", ".so"), (".ad", ".arpa", ".localhost")
 # XML names its vocabularies by URLs that nothing ever visits.
 _NAMESPACES = ("schemas.", "www.w3.org")
+# As the tools of the cloud services name one, and as rclone does: `s3://bucket` and `remote:bucket`.
+_BUCKET = re.compile(r"\b(?:s3[an]?|gs|az|b2|r2|oss|cos|swift)://[\w.-]+")
+_RCLONE_REMOTE = re.compile(r"(?<= )[a-z_][\w.-]+:(?![:/]/)[\w.-]*")
 
 
 def outside_destinations(alert: Alert) -> tuple[str, ...]:
@@ -35,6 +38,14 @@ def outside_destinations(alert: Alert) -> tuple[str, ...]:
     host = alert.host
     own = {_owner(name.lower().rpartition("@")[2]) for name in (host.name, host.address, alert.account, *host.aliases)}
     return tuple(place for place in named if _owner(place) not in own and place not in alert.event.own_addresses)
+
+
+@lru_cache(maxsize=2048)
+def buckets(command: str) -> tuple[str, ...]:
+    """A bucket's name does not say whose it is, so it is no outside destination. But a new one is as telling."""
+    text = clipped(command_text(command))
+    remotes = _RCLONE_REMOTE.findall(text, text.find("rclone ")) if "rclone " in text else []
+    return tuple(dict.fromkeys(_BUCKET.findall(text) + remotes))
 
 
 @lru_cache(maxsize=2048)

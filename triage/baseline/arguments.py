@@ -27,7 +27,7 @@ class Part(Enum):
     FORM = "form"
     # A file, a name or a number. A new one is only a new value.
     VALUE = "value"
-    # An outside destination, or a folder in which something is deleted.
+    # An outside destination, a bucket, or a folder in which something is deleted.
     TARGET = "target"
 
 

@@ -10,8 +10,9 @@ from msgspec import Struct
 from foundation.commands import decoded
 from foundation.hashing import keyed_hash, short_hash
 from rules.detections.deletions import deleted_paths
+from rules.detections.destinations import buckets
 from triage.baseline.arguments import Argument, Part, arguments_of, deletion, form_of, is_whole
-from triage.baseline.forms import Forms, command_forms, object_forms, other_forms, program_form, shape_of
+from triage.baseline.forms import Forms, command_forms, object_forms, other_forms, plain, program_form, shape_of
 from triage.baseline.gist import MOST_OTHER_FIELDS, Gist
 from triage.baseline.values import BUCKETS, Field
 from wazuh_integration.addresses import is_nowhere, neighbourhood
@@ -88,8 +89,9 @@ class Details(Struct, frozen=True, gc=False):
     has_object: bool
     # The actor is a person or a service with a name of its own, rather than the machine.
     named: bool
-    # A successful logon by remote desktop or shell, or at the console.
+    # A successful logon by remote desktop or shell.
     remote: bool
+    # A logon at the machine's own keyboard, whether it failed or not.
     console: bool
 
 
@@ -158,7 +160,8 @@ def _parameter_lines(gist: Gist) -> str:
 
 def _targets(gist: Gist) -> list[Argument]:
     sent = [Argument(Part.TARGET, _SENDS_TO, (place,)) for place in gist.outside[:_MOST_TARGETS]]
-    return sent + [deletion(path) for path in deleted_paths(gist.event.command)[:_MOST_TARGETS]]
+    stored = [Argument(Part.TARGET, "bucket", (plain(name),)) for name in buckets(gist.event.command)[:_MOST_TARGETS]]
+    return sent + stored + [deletion(path) for path in deleted_paths(gist.event.command)[:_MOST_TARGETS]]
 
 
 class Describer:
@@ -187,8 +190,8 @@ class Describer:
             names = actor, gist.host_name
             command, readable = (_with_own_names(each, *names) for each in (event.command, decoded(event.command)))
         failed = event.outcome is ActionOutcome.FAILURE
-        success = event.logon and not failed
-        remote = success and bool(gist.source) and (facts.logon_type == _REMOTE_DESKTOP or "sshd" in gist.rule.groups)
+        is_session = facts.logon_type == _REMOTE_DESKTOP or "sshd" in gist.rule.groups
+        remote = event.logon and not failed and bool(gist.source) and is_session
         origin = _address_forms(gist.source, event.inside, event.country, remote or not (actor and event.inside))
         roles = _Roles(
             rule_id=gist.rule.id,
@@ -214,7 +217,7 @@ class Describer:
             strict=strict,
             failed=failed,
             remote=remote,
-            console=success and facts.logon_type in _AT_THE_CONSOLE and not origin,
+            console=event.logon and facts.logon_type in _AT_THE_CONSOLE and not origin,
         )
         return self._details(roles)
 

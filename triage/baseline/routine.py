@@ -28,7 +28,7 @@ class News(Struct, frozen=True, gc=False):
     behaviour: str = ""
     # New ones come all the time where this one did, as when the site's staff install programs every day.
     expected: bool = False
-    # An outside destination of a familiar command, or a folder in which it deletes.
+    # An outside destination or bucket of a familiar command, or a folder in which it deletes.
     target: str = ""
     # The novelty of the newest argument or parameter.
     argument: int = Novelty.ROUTINE

@@ -320,10 +320,17 @@ def on_core_asset(evidence: Evidence, _: Judgement) -> list[Finding]:
     return [_serious(Reason.NEW_ON_CORE, Kind.SUSPICION, evidence.details.pattern)] if on_core else []
 
 
+def _is_typo(evidence: Evidence) -> bool:
+    """A few wrong passwords at a machine's own keyboard. On a quiet site each is rare, and so scores high."""
+    return evidence.details.console and 0 < evidence.failures.since_success < _FAILURES_FIRST
+
+
 def by_score(evidence: Evidence, judgement: Judgement) -> list[Finding]:
     match, found = evidence.baseline, []
     if judgement.score is None:
         found.append(_serious(Reason.MODEL_FAILED, Kind.SUSPICION, reach=Reach.SITE, brief=True))
+    elif judgement.high_score and _is_typo(evidence):
+        found.append(Finding(Reason.HIGH_SCORE.code, Strength.MINOR, kind=Kind.SUSPICION))
     elif judgement.high_score:
         anonymous = _is_anonymous(evidence)
         # A card for the usual dozen does not speak for hundreds.

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from model.features import POSITION, count_in
 from model.signs import CONCEPTS, DAILY, DAMNING, UNUSUAL
+from rules.detections.texts import word_text
 from triage.baseline.details import Role
 from triage.baseline.forms import is_generated
 from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty, Reading
@@ -27,7 +28,8 @@ _PEERS, _CROWD = 2, 10
 _BUILT_IN_ACCOUNT = re.compile(
     r"(.*\\)?(root|sa|sys|system|admin|administrator|guest|postgres|oracle)(@.*)?", re.IGNORECASE
 )
-_DELETES = re.compile(r"\b(delet|purg|eras|wip)(e|ed|es|ion)\b", re.IGNORECASE)
+# A new laptop's sync client downloads everything.
+_TAKES_OR_DELETES = re.compile(r"\b((delet|purg|eras|wip)(e|ed|es|ion)|(?<!sync )(download|export)(ed)?)\b")
 IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _EVERYDAY = ("health", "informational", "software_change")
 _OF_CHATTER = frozenset({"health", "informational", "logon"})
@@ -135,13 +137,14 @@ def _says(features: bytes, *concepts: str) -> bool:
 
 def is_hostile(evidence: Evidence) -> bool:
     """Whether many alerts of this kind within minutes are how an attack looks."""
-    rule, features = evidence.enriched.alert.rule, evidence.features
+    alert, features = evidence.enriched.alert, evidence.features
+    rule = alert.rule
     # Changed files are counted by themselves, and a script's many commands are judged by what they say.
     if "syscheck" in rule.groups or evidence.details.has_command:
         return False
     # One export, download or deletion is everyday work. Dozens within minutes are how data is stolen or destroyed.
     takes_data = features[POSITION["concept exfiltration"]] >= DAILY or features[POSITION["sign destruction"]] >= DAILY
-    by_rule = (
-        not _HOSTILE_TACTICS.isdisjoint(rule.tactics) or features[POSITION["attack"]] or _DELETES.search(rule.signature)
-    )
-    return bool(takes_data or by_rule or _says(features, "scan", "exploit"))
+    # One rule may stand for all of a service's operations.
+    in_words = _TAKES_OR_DELETES.search(f"{rule.signature.lower()} ; {word_text(alert.facts.operation)}")
+    by_rule = not _HOSTILE_TACTICS.isdisjoint(rule.tactics) or features[POSITION["attack"]]
+    return bool(takes_data or in_words or by_rule or _says(features, "scan", "exploit"))

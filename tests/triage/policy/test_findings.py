@@ -201,6 +201,23 @@ def test_a_daily_burst_that_nobody_answers_never_becomes_routine(site):
     assert {each.incident for each in days[-1]} == {1}
 
 
+@pytest.mark.parametrize(("operation", "notifies"), [("FileDownloaded", True), ("FileSyncDownloadedFull", False)])
+def test_a_burst_of_downloads_notifies_where_only_the_operation_says_what_they_are(site, operation, notifies):
+    call = {"Operation": operation, "UserId": "ann@hospital.example", "Workload": "SharePoint"}
+    download = event(91537, 3, "Office 365: a file operation.", "office365", integration="office365", office365=call)
+    assert not site.daily(download)[-1].forwarded
+    burst = site.all([(download, WEB, 9 * DAY + 2 * n) for n in range(60)])
+    assert [each.reason for each in burst if each.notified] == ["burst"] * notifies
+
+
+@pytest.mark.parametrize(("logon_type", "listed"), [("2", 4), ("7", 4), ("3", 0)])
+def test_a_high_score_only_lists_a_few_wrong_passwords_at_the_keyboard(site, logon_type, listed):
+    details = {"targetUserName": "ann", "logonType": logon_type, "ipAddress": "127.0.0.1", "processName": "svchost.exe"}
+    typo = alerts.windows(60122, 5, "Logon failure.", 4625, "windows_security authentication_failed", **details)
+    tries = site.all([(typo, pc(1), 10 * n) for n in range(listed + 1)], HIGH)
+    assert [each.outcome for each in tries] == [Outcome.LIST] * listed + [Outcome.NOTIFY]
+
+
 def test_a_job_that_deletes_at_another_hour_and_in_bulk_notifies(site):
     def job(start, count):
         return site.all([(cloud("backup", "DeleteSnapshot"), WEB, start + 2 * n) for n in range(count)])
@@ -232,16 +249,24 @@ def settle(site, command):
     [
         ("send D:\\in\\{}.bin 10.20.0.4", "send D:\\in\\all.bin 203.0.113.9", Outcome.NOTIFY, "new_target"),
         ("rm -rf /srv/cache/{}", "rm -rf /srv/images", Outcome.NOTIFY, "new_target"),
+        ("put /in/{} s3://ours/in", "put /in/all s3://theirs/in", Outcome.NOTIFY, "new_target"),
+        ("put /in/{} s3://ours/in", "put /in/all s3://ours/in", Outcome.SUPPRESS, "unfamiliar"),
         ("convert -q /in/{} --keep", "convert -q /in/all --other", Outcome.LIST, "unfamiliar"),
         ("convert -q /in/{} --keep", "convert -q /in/all --keep", Outcome.SUPPRESS, "unfamiliar"),
     ],
-    ids=["destination", "deletion", "switch", "the churning argument"],
+    ids=["destination", "deletion", "bucket", "the usual bucket", "switch", "the churning argument"],
 )
 def test_one_argument_that_churns_covers_no_other(site, usual, new, outcome, finding):
     settle(site, usual)
     decision = site.see(run(new), at=14 * DAY)
     assert decision.outcome is outcome
     assert finding in {each.name for each in decision.findings}
+
+
+def test_the_unanswered_card_of_a_backup_does_not_speak_for_another_bucket(site):
+    backups = site.daily(run("rclone copy /srv/records vault:ours/records"))
+    assert [each.notified for each in backups] == [True] + [False] * 7
+    assert site.see(run("rclone copy /srv/records vault:theirs/records"), at=8 * DAY).notified
 
 
 def test_an_encoded_wrapper_with_a_new_serial_number_each_day_becomes_routine(site):
