@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import NamedTuple
 
 from triage.config.responses import Platform, Response, Target
 from triage.privacy.disclosure import RedactedAlert
-from triage.records import Incident
+from triage.reasons import Reason
+from triage.records import Incident, Priority, Step
 from triage.responses.scripts import script_of
 from triage.store import Store
 from triage.store.agents import WAZUH_VERSION, Agents
@@ -84,10 +86,15 @@ class Scene(NamedTuple):
         return ""
 
 
+def _is_bystander(step: Step) -> bool:
+    """The host's routine goes onto a threat's card too, such as the logon of the administrator who comes to look."""
+    return step.priority is Priority.UNFAMILIAR and step.reason in (Reason.CONFIRMED_HOST.code, Reason.CONTEXT.code)
+
+
 def scenes_of(store: Store, incident: Incident) -> Iterator[Scene]:
     """The step that names the card comes first. A step whose alert has been pruned is left out."""
     agents, wazuh_5 = Agents(store), is_wazuh_5(WAZUH_VERSION.read(store))
-    for step in ranked_steps(incident):
+    for step in filterfalse(_is_bystander, ranked_steps(incident)):
         if decision := store.alerts.get(step.seq):
             host = decision.alert.host
             number = host.key.partition("/")[0]

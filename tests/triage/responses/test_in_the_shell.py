@@ -2,9 +2,11 @@ import pytest
 
 from rules.assets import load_inventory
 from tests.receiver import certificates
-from tests.support import WEB, Bench, cli, write_config
-from tests.triage.responses.responding import BLOCK, OUTSIDER, PC, attack
+from tests.support import T0, WEB, Bench, cli, write_config
+from tests.triage.responses.responding import BLOCK, OUTSIDER, PC, attack, attack_by
 from tests.wazuh_api_stand_in import PASSWORD, USERNAME, WazuhApi
+from triage.scenarios import alerts
+from triage.scenarios.alerts import raised
 from wazuh_integration.server_api import ApiError, ServerApi
 
 
@@ -122,3 +124,13 @@ def test_doctor_checks_the_login_the_rights_and_the_version(tmp_path, api, monke
     assert "FAILED response Block: Wazuh 5 has no API" in doctor(tmp_path, api, "firewall-drop600")
     monkeypatch.setenv("WAZUH_API_PASSWORD", "another")
     assert "refused the login" in doctor(tmp_path, api, "firewall-drop600")
+
+
+def test_the_routine_of_a_host_with_a_threat_is_never_blocked(tmp_path, api):
+    bench, logon = Bench(tmp_path, wazuh_api=api.settings, responses=[BLOCK]), alerts.ssh_logon("ops", "10.3.0.5")
+    bench.feed([raised(logon, WEB, T0 + day * 86400) for day in range(9)])
+    (threat,) = bench.feed([raised(attack_by("eve"), WEB, T0 + 9 * 86400)])
+    bench.judge(threat.incident, "threat")
+    assert bench.feed([raised(logon, WEB, T0 + 9 * 86400 + 60)])[0].incident == threat.incident
+    cli("respond", threat.incident, "block", "--yes", "--config", bench.config_file, fails=True)
+    assert not api.passed_on
