@@ -93,6 +93,11 @@ def test_a_command_that_writes_is_refused_while_the_older_service_runs(tmp_path,
     assert format_of(tmp_path / "state/triage.db") == 8
 
 
+def test_asking_for_a_link_to_the_console_upgrades_nothing(tmp_path):
+    assert "is not running" in cli("console", "--link", "--config", old.unpack(tmp_path), fails=True)
+    assert format_of(tmp_path / "state/triage.db") == 8
+
+
 def test_a_backup_before_the_upgrade_holds_the_older_format_and_takes_a_fixed_amount_of_memory(tmp_path):
     config_file = old.unpack(tmp_path)
     before = contents(tmp_path / "state")["triage.db"]

@@ -62,7 +62,8 @@ def console(config_file: Path, port: int, only_link: bool) -> None:
     It works whether or not the service runs.
     """
     config = load_config(config_file)
-    upgrade_stopped(config)
+    if not only_link:
+        upgrade_stopped(config)
     store = existing_store(config)
     if not only_link:
         serve_console(Parts(config, store, Site(config), load_secrets(config)), port)

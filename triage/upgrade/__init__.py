@@ -88,5 +88,6 @@ def upgrade_stopped(config: Config) -> None:
             return
         if is_running(config.state):
             raise InputError(f"{config.state}: is being upgraded. Try again when the service has logged `Ready`.")
+        log.warning("The state is being upgraded for this command. An older release can then no longer open it.")
         with exclusive(config.state):
             upgrade(config, store)
