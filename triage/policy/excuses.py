@@ -155,8 +155,11 @@ def _showed(answer: Answer, finding: Finding) -> bool:
         return True
     if answer.until < inf and (finding.strength is Strength.STRONG or finding.kind is Kind.BURST):
         return False
-    # A verdict that came without a card is about the alert itself, and not about a rate or a rule's match.
-    return finding.shown_as == finding.name if answer.shown is None else finding.shown_as in answer.shown
+    if answer.shown is not None:
+        return finding.shown_as in answer.shown
+    # A verdict without a card's findings is about the alert itself, which is then no longer new. It is not about a
+    # rate, or a rule's match that calls for a person by itself.
+    return finding.kind is Kind.NOVELTY or finding.shown_as == finding.name
 
 
 _NOISE, _BUILT_IN = _Grounds(Excuse(Grantor.NOISE_LIST)), _Grounds(Excuse(Grantor.RULE))

@@ -333,6 +333,17 @@ def test_an_own_rule_that_comes_with_an_upgrade_tells_once_of_what_was_routine(t
     assert [each.outcome for each in later] == [Outcome.NOTIFY] + [Outcome.JOIN] * 7
 
 
+def test_a_verdict_that_recorded_no_findings_still_says_that_its_alert_is_not_new(tmp_path):
+    site, survey = Scripted(tmp_path), run("whoami /all")
+    site.daily(run("notepad"))
+    first = site.see(survey, at=8 * DAY)
+    assert (first.reason, bool(first.findings[0].rule_id)) == ("new_behaviour", True)
+    site.judge(first.incident, "false_alarm")
+    # As release 0.2.0 stored it.
+    site.store.write("UPDATE actions SET scope = json_remove(scope, '$.findings')")
+    assert Scripted(tmp_path).see(survey, at=8 * DAY + HOUR).reason == "cleared"
+
+
 def test_a_sigma_rule_that_arrives_reopens_what_was_cleared_without_it(tmp_path):
     implant, before = alerts.sudo("ann", "/bin/tool frobnicate"), Scripted(tmp_path)
     before.judge(before.see(implant, score=HIGH).incident, "false_alarm")
