@@ -136,8 +136,10 @@ class Grouping:
         by_command = details.has_command and not everyday
         key = f"{'standing' if everyday else 'listed'} {details.content_key if by_command else details.pattern}"
         alike = self._lasting(key, now, _REPEATS_FOR_S if by_command or everyday else DAY)
+        # A run of failed logons may grow into a card, which must not begin with the typos of hours ago.
+        is_stale = alike and evidence.failures.burst and details.origin and not everyday and now - alike.last > QUIET_S
         # Nobody looks again at a line that has a verdict, so what comes later gets a new one.
-        if not alike or not alike.listed or alike.id in self.feedback.closed:
+        if not alike or is_stale or not alike.listed or alike.id in self.feedback.closed:
             alike = self._link(key, self._new(now, recurring=everyday))
         if evidence.failures.burst and details.origin:
             self._link(f"listed from {details.origin}", alike)

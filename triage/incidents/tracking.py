@@ -87,6 +87,8 @@ class Tracker:
         elif news:
             wave, flood = receipts.wave_of(news[0], evidence.now)
             is_burst = any(finding.kind is Kind.BURST or finding.name in _GUESSING for finding in news)
+            # Whatever calls first in a run of failed logons is about that run, too.
+            is_burst = is_burst or (evidence.failures.burst > 1 and not wave)
             incident = self.grouping.for_news(evidence, wave, flood, is_burst)
         elif calling:
             incident = self.grouping.for_repeat(evidence, receipts.incident_of(calling[0], evidence))

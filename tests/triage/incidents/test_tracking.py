@@ -395,3 +395,11 @@ def test_a_day_full_of_faint_findings_is_a_dozen_messages_and_holds_up_no_attack
     assert {notice.seq for notice in batch.notices} == set(range(10, 48))
     attack = site.see(trifle(99), pc(20), DAY - 60, HIGH)
     assert (attack.notified, attack.incident) == (True, shared + 1)
+
+
+def test_a_break_in_is_one_card_without_the_typo_of_hours_ago(site):
+    typo = site.see(portal_logon("10.3.0.7", succeeds=False), pc(1))
+    guesses = [(portal_logon("198.51.100.7", succeeds=n == 8), pc(2), 3 * HOUR + n) for n in range(9)]
+    attack = site.all(guesses[:4]) + site.all(guesses[4:], HIGH)
+    assert attack[-1].reason == "logon_after_failures"
+    assert {each.incident for each in attack} == {typo.incident + 1}
