@@ -32,9 +32,14 @@ def rule_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     found: list[Path] = []
-    entries = 0
+    entries, visited = 0, set()
     # A folder that cannot be listed counts as a file, so that reading it reports the cause.
-    for folder, subfolders, names in os.walk(path, onerror=lambda error: found.append(Path(error.filename))):
+    walk = os.walk(path, onerror=lambda error: found.append(Path(error.filename)), followlinks=True)
+    for folder, subfolders, names in walk:
+        if (real := os.path.realpath(folder)) in visited:
+            subfolders.clear()
+            continue
+        visited.add(real)
         entries += len(subfolders) + len(names)
         if entries > _MOST_ENTRIES:
             raise InputError(f"it holds more than {_MOST_ENTRIES:,} files. Name the folder that holds the rules")

@@ -102,6 +102,15 @@ def test_files_folders_and_zips_load_and_each_rule_left_out_has_a_reason(tmp_pat
     assert "4 from `sigma` in the config. Not loaded: 1 with an error, 1 because" in loaded.summary
 
 
+def test_a_linked_folder_is_read_once(tmp_path):
+    write(tmp_path, {"rules/own.yml": rule_text("Own"), "other/linked.yml": rule_text("Linked")})
+    (tmp_path / "rules/link").symlink_to("../other")
+    (tmp_path / "other/back").symlink_to("../rules")
+    loaded = load([tmp_path / "rules"])
+    assert titles(loaded.detections, "frobnicate") == ["Own", "Linked"]
+    assert not loaded.faults and not loaded.harmless_causes()
+
+
 def test_a_rule_is_read_as_it_was_typed_and_saved(tmp_path):
     text = """title: Typed
 id: 7
