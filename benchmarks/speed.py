@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from benchmarks.estate import Estate
 from benchmarks.tables import arguments, print_machine, print_table
+from foundation.history import DAY
 from tests.slack_stand_in import APP_TOKEN, BOT_TOKEN, StandIn
 from tests.support import HOOK, T0, Running, novel, pc, until
 from triage.scenarios import alerts
@@ -180,11 +181,11 @@ def latency(folder: Path, baseline: float) -> None:
         try:
             waits = []
             for n in range(40):
-                time.sleep(1.1 + n % 7 / 100)
-                body = novel(n) if n % 2 else {"rule": alerts.changed_user("", "")["rule"]}
+                time.sleep(2.1 + n % 7 / 100)
                 began = time.time()
-                running.hook(raised(body, pc(n), T0 + 3000 * n))
-                waits.append(until(lambda n=n: slack.posts[n:])[0]["at"] - began)
+                # Tampering on another host and another day always gets a card of its own.
+                running.hook(raised(alerts.log_cleared("ann"), pc(n), T0 + 2 * DAY * n))
+                waits.append(until(lambda n=n: slack.cards[n:])[0]["at"] - began)
 
             def used() -> float:
                 return sum(map(int, Path(f"/proc/{running.process.pid}/stat").read_text().split()[13:15])) / os.sysconf(
