@@ -56,7 +56,7 @@ def spy(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ["ORT_DISABLE_TELEMETRY"])
 sys.addaudithook(spy)
-import triage.cli
+import triage.cli.replay
 """
     assert (
         subprocess.check_output([sys.executable, "-c", spy], env=os.environ | {"ORT_DISABLE_TELEMETRY": "0"}, text=True)
