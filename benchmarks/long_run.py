@@ -52,8 +52,7 @@ from pathlib import Path
 from model.bundle import load_bundle
 from model.scorer import Scorer
 from triage.config import load_config
-from foundation.interpreter import tune_interpreter
-from triage.engine.pipeline import Pipeline, batches
+from triage.engine.pipeline import Pipeline, batches, tune_interpreter
 from triage.engine.site import Site
 from triage.store import Store
 from wazuh_integration.sources.files import read_lines
