@@ -8,7 +8,7 @@ from msgspec import Struct, field, structs
 from model.features import padded
 from triage.privacy.disclosure import RedactedAlert
 from wazuh_integration.alert import CORE_PRIOR, ORDINARY_PRIOR, Alert
-from wazuh_integration.event import ActionOutcome
+from wazuh_integration.event import IN_VAIN
 
 VERDICTS = ("threat", "false_alarm", "expected")
 
@@ -215,7 +215,7 @@ class Step(Struct):
         by_priority = Strength.SERIOUS if self.priority >= Priority.SCORED else Strength.MINOR
         found = gravity_of(self.findings) if self.findings else (by_priority, False, False, False)
         shown = self.shown
-        succeeded = shown.outcome not in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+        succeeded = shown.outcome not in IN_VAIN
         telling = succeeded, bool(shown.command), bool(shown.account), round(self.score, 1), len(self.findings)
         return *found, self.priority, *telling, shown.level, -self.seq
 

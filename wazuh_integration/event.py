@@ -33,6 +33,10 @@ class ActionOutcome(Label):
     BLOCKED = "blocked"
 
 
+# The outcomes of an attempt that got nowhere.
+IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+
+
 class ObjectKind(Label):
     NONE = ""
     FILE = "file"

@@ -143,7 +143,7 @@ def _getter(place: Place) -> Getter:
     read = path_reader(place.removeprefix("/"))
     if place.startswith("/"):
         return lambda alert, record: value if type(value := read(alert.fields)) is str else texts(value)
-    return lambda alert, record: value if type(value := read(record)) is str else texts(value)
+    return lambda alert, record: texts(read(record))
 
 
 def path_getter(path: str) -> Getter:

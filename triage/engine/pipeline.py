@@ -54,6 +54,8 @@ class Pipeline:
         return batch
 
     def _decide(self, share: list[Alert], batch: Batch) -> list[Decision]:
+        if not share:
+            return []
         gathered = self._gatherer.gather(share, list(map(self._is_our_own, share)))
         decisions = list(map(self._conclude, gathered, self._scores(gathered, batch), repeat(batch)))
         if self._shows:

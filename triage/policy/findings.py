@@ -20,11 +20,11 @@ from triage.baseline.details import Role
 from triage.baseline.matches import CRITICAL, HIGH
 from triage.baseline.values import ROUTINE_DAYS, Novelty
 from triage.policy.evidence import Evidence
-from triage.policy.surprises import IN_VAIN, WHOLLY_NEW, is_hostile, is_serious_and_new, surprises_in
+from triage.policy.surprises import WHOLLY_NEW, is_hostile, is_serious_and_new, surprises_in
 from triage.reasons import Reason
 from triage.records import Finding, Kind, Reach, Strength
 from wazuh_integration.alert import Alert
-from wazuh_integration.event import ActionOutcome
+from wazuh_integration.event import IN_VAIN, ActionOutcome
 
 _MASS_CHANGE, _BURST = 50, 25
 _BRUTE_FORCE, _ANONYMOUS_BRUTE_FORCE, _SPRAYED_ACCOUNTS = 12, 20, 4

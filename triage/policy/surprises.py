@@ -15,7 +15,7 @@ from triage.baseline.values import ROUTINE_DAYS, STABLE, Novelty, Reading
 from triage.policy.evidence import Evidence
 from triage.reasons import Reason
 from wazuh_integration.alert import HostKind
-from wazuh_integration.event import ActionOutcome, Family
+from wazuh_integration.event import IN_VAIN, Family
 
 # A rule is new for this many of its first alerts, so that the first hosts are each heard of.
 _FIRST_ALERTS = 5
@@ -30,7 +30,6 @@ _BUILT_IN_ACCOUNT = re.compile(
 )
 # A new laptop's sync client downloads everything.
 _TAKES_OR_DELETES = re.compile(r"\b((delet|purg|eras|wip)(e|ed|es|ion)|(?<!sync )(download|export)(ed)?)\b")
-IN_VAIN = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _EVERYDAY = ("health", "informational", "software_change")
 _OF_CHATTER = frozenset({"health", "informational", "logon"})
 

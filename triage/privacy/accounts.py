@@ -8,7 +8,7 @@ import re
 
 from triage.privacy.known import Known, is_mail_provider
 from wazuh_integration.alert import Alert, Standing, leaves
-from wazuh_integration.event import ActionOutcome, Family
+from wazuh_integration.event import IN_VAIN, Family
 from wazuh_integration.fields import text, windows_section
 
 # Their accounts and groups are made by administrators, where an application's may belong to patients.
@@ -62,7 +62,7 @@ def _was_typed(alert: Alert) -> bool:
     if alert.facts.event_id == EXPLICIT_CREDENTIALS:
         # The GUID is filled in only once Kerberos has accepted the name.
         return not text(windows_section(alert.fields), "targetLogonGuid").strip("{}0-")
-    failed = alert.event.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+    failed = alert.event.outcome in IN_VAIN
     return failed or (alert.event.logon and not alert.facts.system_account)
 
 

@@ -14,7 +14,7 @@ from triage.privacy.words import MASK
 from triage.reasons import Reason
 from triage.records import Finding
 from triage.summaries.evidence import FILE_CHANGES, is_description_telling, is_file_change
-from wazuh_integration.event import ActionOutcome, Family, ObjectKind
+from wazuh_integration.event import IN_VAIN, ActionOutcome, Family, ObjectKind
 
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 56, 110
 # Accounts that stand for the machine, and security identifiers that were not resolved to a name.
@@ -111,7 +111,6 @@ _MAKES_A_CREDENTIAL = re.compile(
 _PRINCIPALS = ("user", "role", "group")
 _PREPOSITION = re.compile(r" (to|from|for) ")
 _TAKES_NO_ARTICLE = re.compile(r"\S*[^su]s|access|(in|e)gress|(authentica|encryp|protec)tion|(logg|tagg|version)ing")
-_FAILED = (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
 _WORDS = re.compile(r"[A-Z0-9]{2,}(?![a-z])|[A-Z]?[a-z0-9]+")
 
 
@@ -231,7 +230,7 @@ def _operation(shown: RedactedAlert) -> Deed | None:
     name = shortened(shown.action.rstrip("."), _LONGEST_DESCRIPTION)
     if shown.warning.endswith(shown.action) and shown.warning:
         return Deed(_account(shown), "set off a vendor's warning", "in", _origin(shown))
-    failed = shown.outcome in _FAILED
+    failed = shown.outcome in IN_VAIN
     # Where an AWS call names no resource, its object is the service.
     target = shown.member or ("" if shown.object.endswith(".amazonaws.com") else _short_name(shown))
     whose = f" for {'their own account' if target == shown.account else target}" if target else ""
@@ -345,4 +344,4 @@ def _with_article(noun: str) -> str:
 
 def leaves_a_way_in(shown: RedactedAlert) -> bool:
     """Whether a cloud's call made a credential. An intruder keeps that when the stolen one is reset."""
-    return shown.outcome not in _FAILED and bool(_MAKES_A_CREDENTIAL.search(shown.action))
+    return shown.outcome not in IN_VAIN and bool(_MAKES_A_CREDENTIAL.search(shown.action))

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from wazuh_integration.addresses import own_public_addresses
 from wazuh_integration.alert import Facts, Standing
-from wazuh_integration.event import ActionOutcome, Event, Family, ObjectKind
+from wazuh_integration.event import IN_VAIN, ActionOutcome, Event, Family, ObjectKind
 from wazuh_integration.fields import LONGEST_NAME, Json
 from wazuh_integration.roles.listeners import is_listing, listener_change
 from wazuh_integration.roles.messages import roles_in
@@ -224,7 +224,7 @@ def _standing(found: dict[str, str], step: Step, plan: Plan, values: Values, eve
     if "outsider" in found:
         return Standing.DOUBTFUL
     # Anybody with an address can try to administer a cloud service.
-    only_tried = "@" in found["actor"] and event.outcome in (ActionOutcome.FAILURE, ActionOutcome.BLOCKED)
+    only_tried = "@" in found["actor"] and event.outcome in IN_VAIN
     administers = (plan.vouched or "administrator" in found) and not only_tried
     if administers or plan.all_staff or "housekeeping" in found:
         return Standing.VOUCHED
